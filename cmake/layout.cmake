@@ -1,0 +1,42 @@
+# The build tree mirrors an installed one, so the programs find their parts in the same way in both.
+set(share "${PROJECT_BINARY_DIR}/share/ipc-cts")
+file(MAKE_DIRECTORY "${share}")
+
+set_target_properties(ipc-cts PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set_target_properties(ipc-cts-rank PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/ipc-cts"
+  INSTALL_RPATH "$ORIGIN/../../lib/ipc-cts")
+set(layers ipc-cts-simulator ipc-cts-nvml ipc-cts-faults)
+set_target_properties(${layers} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/ipc-cts/fixtures")
+
+install(TARGETS ipc-cts DESTINATION bin)
+install(TARGETS ipc-cts-rank DESTINATION libexec/ipc-cts)
+install(TARGETS ${layers} DESTINATION lib/ipc-cts/fixtures)
+get_target_property(cudart CUDA::cudart IMPORTED_LOCATION)
+file(REAL_PATH "${cudart}" cudart)
+install(FILES "${cudart}" DESTINATION lib/ipc-cts RENAME "${CUDART_SONAME}")
+if(NOT CRYPTO_LIBRARY MATCHES "\\.a$")
+  file(REAL_PATH "${CRYPTO_LIBRARY}" crypto)
+  install(FILES "${crypto}" DESTINATION lib/ipc-cts)
+  set_target_properties(ipc-cts PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/ipc-cts")
+endif()
+
+foreach(folder conformance/claims expected fixtures/machines)
+  cmake_path(GET folder FILENAME name)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${share}/${name}" SYMBOLIC)
+  install(DIRECTORY "${folder}" DESTINATION share/ipc-cts)
+endforeach()
+
+# The supervisor links neither the cases nor the faults, and reads what they declare from these.
+add_custom_command(OUTPUT "${share}/cases.json"
+  COMMAND ipc-cts-rank catalogue "${PROJECT_SOURCE_DIR}" "${share}/cases.json"
+  DEPENDS ipc-cts-rank VERBATIM)
+add_custom_command(OUTPUT "${share}/faults.json" COMMAND list-faults "${share}/faults.json" DEPENDS list-faults VERBATIM)
+add_custom_target(catalogues ALL DEPENDS "${share}/cases.json" "${share}/faults.json")
+install(FILES "${share}/cases.json" "${share}/faults.json" DESTINATION share/ipc-cts)
+
+# ctest at the root of either tree runs the suite. The project's own tests are in the build tree's tests folder.
+configure_file(ctest_scripts/discover.cmake "${share}/discover.cmake" COPYONLY)
+file(WRITE "${PROJECT_BINARY_DIR}/CTestTestfile.cmake" "include(share/ipc-cts/discover.cmake)\n")
+install(FILES ctest_scripts/discover.cmake DESTINATION share/ipc-cts)
+install(FILES "${PROJECT_BINARY_DIR}/CTestTestfile.cmake" DESTINATION .)

@@ -1,0 +1,43 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+# nvcc's default, a static runtime, would defeat every preloaded library. The kit names the shared one itself.
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+
+# The prefix map makes a case's source line read the same wherever it was built.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>")
+if(IPC_CTS_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+endif()
+
+if(IPC_CTS_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all;-g1>")
+  add_link_options(-fsanitize=address,undefined)
+else()
+  # An installed tree then needs only the C library of the machine that it is copied to.
+  add_link_options(-static-libstdc++ -static-libgcc)
+endif()
+
+# cts_library(<name> SOURCES <files or globs>... USES <targets>...) gives the target cts_<name>.
+function(cts_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "TYPE" "SOURCES;USES")
+  if(NOT arg_TYPE)
+    set(arg_TYPE STATIC)
+  endif()
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
+  add_library(cts_${name} ${arg_TYPE} ${sources})
+  target_link_libraries(cts_${name} PUBLIC ${arg_USES})
+endfunction()
+
+# Most of the time spent on a supervisor's file goes to the JSON and fmt headers, so those are compiled once.
+function(cts_share_headers)
+  foreach(target IN LISTS ARGN)
+    target_precompile_headers(${target} REUSE_FROM cts_base)
+  endforeach()
+endfunction()

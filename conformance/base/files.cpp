@@ -1,0 +1,112 @@
+#include "base/files.hpp"
+
+#include <fcntl.h>
+#include <iconv.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <memory>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "terms/descriptor.hpp"
+
+namespace cts {
+namespace {
+
+std::string from_utf16(std::string bytes, const fs::path& path) {
+  const std::unique_ptr<void, decltype(&iconv_close)> converter{iconv_open("UTF-8", "UTF-16"), iconv_close};
+  std::string text(bytes.size() * 2, '\0');
+  char* input = bytes.data();
+  char* output = text.data();
+  std::size_t input_left = bytes.size();
+  std::size_t output_left = text.size();
+  if (iconv(converter.get(), &input, &input_left, &output, &output_left) == static_cast<std::size_t>(-1)) {
+    fail("{}: starts as UTF-16 but is damaged; save it as UTF-8", path.string());
+  }
+  text.resize(text.size() - output_left);
+  return text;
+}
+
+}  // namespace
+
+std::string read_bytes(const fs::path& path, std::size_t limit) {
+  const std::string action = "read " + path.string();
+  const Descriptor file{checked(open(path.c_str(), O_RDONLY | O_CLOEXEC), action)};
+  std::string bytes;
+  std::array<char, 1U << 16U> block{};
+  while (const auto count = checked(read(file.get(), block.data(), block.size()), action)) {
+    bytes.append(block.data(), static_cast<std::size_t>(count));
+    if (bytes.size() > limit) fail("{}: larger than the limit of {} MiB", path.string(), limit / mebibyte);
+  }
+  return bytes;
+}
+
+std::string read_text(const fs::path& path, std::size_t limit) {
+  std::string text = read_bytes(path, limit);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(text, path);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return replaced(replaced(text, "\r\n", "\n"), "\r", "\n");
+}
+
+std::optional<std::string> try_read(const fs::path& path, std::size_t limit) {
+  const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+  std::string bytes(limit, '\0');
+  std::size_t size = 0;
+  while (const auto count = read(file.get(), bytes.data() + size, limit - size)) {
+    if (count < 0) return std::nullopt;
+    size += static_cast<std::size_t>(count);
+  }
+  return bytes.substr(0, size);
+}
+
+void write_all(int descriptor, std::string_view bytes, std::string_view target) {
+  while (!bytes.empty()) {
+    const auto count = write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) fail("cannot write {}: {}", target, system_message());
+    if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  const fs::path partial = path.string() + ".partial";
+  const std::string action = "write " + path.string();
+  const Descriptor file{
+      checked(open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666), action)};
+  try {
+    write_all(file.get(), bytes, path.string());
+    checked(rename(partial.c_str(), path.c_str()), action);
+  } catch (const Error&) {
+    unlink(partial.c_str());
+    throw;
+  }
+}
+
+void make_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) fail("cannot create the folder {}: {}", path.string(), error.message());
+}
+
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::vector<fs::path> entries;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator{folder, ignored}) entries.push_back(entry.path());
+  std::sort(entries.begin(), entries.end());
+  return entries;
+}
+
+ScratchFolder::ScratchFolder(const fs::path& parent) {
+  std::string name = (parent / "ipc-cts-XXXXXX").string();
+  if (mkdtemp(name.data()) == nullptr) fail("cannot create a folder in {}: {}", parent.string(), system_message());
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace cts

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cts {
+
+namespace fs = std::filesystem;
+
+inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+
+// Throws if the file cannot be read or is larger than `limit`.
+std::string read_bytes(const fs::path& path, std::size_t limit);
+
+// As read_bytes, giving UTF-8 with Unix line ends and no byte-order mark, however the file was saved.
+std::string read_text(const fs::path& path, std::size_t limit);
+
+// The first `limit` bytes. For sysfs and procfs, where a missing or unreadable file is an answer.
+std::optional<std::string> try_read(const fs::path& path, std::size_t limit = 1U << 16U);
+
+// Leaves either the old file or the whole new one, also on a full disk.
+void write_file(const fs::path& path, std::string_view bytes);
+
+// Writes all of `bytes`, or throws an error that names `target`.
+void write_all(int descriptor, std::string_view bytes, std::string_view target);
+
+void make_folder(const fs::path& path);
+
+// The folder's entries in order of name; none if it cannot be read.
+std::vector<fs::path> entries_of(const fs::path& folder);
+
+// A private folder with an unpredictable name, removed with its contents on destruction.
+class ScratchFolder {
+ public:
+  explicit ScratchFolder(const fs::path& parent = fs::temp_directory_path());
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace cts

@@ -1,0 +1,84 @@
+#include "base/text.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <cstdlib>
+
+#include "base/names.hpp"
+
+namespace cts {
+
+constexpr std::string_view blanks = " \t\r\n";
+
+std::vector<std::string_view> words_of(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (auto start = text.find_first_not_of(blanks); start != std::string_view::npos;) {
+    const auto end = std::min(text.find_first_of(blanks, start), text.size());
+    words.push_back(text.substr(start, end - start));
+    start = text.find_first_not_of(blanks, end);
+  }
+  return words;
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (std::size_t start = 0; start < text.size();) {
+    const auto end = std::min(text.find(separator, start), text.size());
+    parts.emplace_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
+std::string trimmed(std::string_view text) {
+  const auto start = text.find_first_not_of(blanks);
+  if (start == std::string_view::npos) return {};
+  return std::string{text.substr(start, text.find_last_not_of(blanks) - start + 1)};
+}
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  std::string result;
+  std::size_t start = 0;
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, start)) {
+    result.append(text, start, at - start).append(to);
+    start = at + from.size();
+  }
+  return start == 0 ? std::move(text) : result.append(text, start);
+}
+
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+  return fmt::format("{}", fmt::join(parts, separator));
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string shell_word(std::string_view word) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || contains(std::string_view{"_-./:,=+@"}, static_cast<char>(letter));
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), plain)) return std::string{word};
+  return "'" + replaced(std::string{word}, "'", R"('\'')") + "'";
+}
+
+std::string shell_line(const std::vector<std::string>& words) {
+  std::vector<std::string> quoted(words.size());
+  std::transform(words.begin(), words.end(), quoted.begin(), shell_word);
+  return joined(quoted, " ");
+}
+
+std::string printable(std::string_view text) {
+  std::string result{text};
+  const auto steers = [](unsigned char letter) { return letter != '\n' && letter != '\t' && std::iscntrl(letter); };
+  std::replace_if(result.begin(), result.end(), steers, '?');
+  return result;
+}
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace cts

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cts {
+
+std::vector<std::string> split(std::string_view text, char separator);
+std::string trimmed(std::string_view text);
+std::string replaced(std::string text, std::string_view from, std::string_view to);
+std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
+std::string counted(std::size_t count, std::string_view noun);
+
+// A word or a command line that a POSIX shell reads back unchanged.
+std::string shell_word(std::string_view word);
+std::string shell_line(const std::vector<std::string>& words);
+
+// Replaces control characters, so that text from a file or a driver cannot steer a terminal.
+std::string printable(std::string_view text);
+
+std::string sha256(std::string_view bytes);
+
+// The variable's value; empty when it is not set.
+std::string environment(const char* name);
+
+template <class Range, class Value>
+bool contains(const Range& range, const Value& value) {
+  return std::find(range.begin(), range.end(), value) != range.end();
+}
+
+template <class Value>
+void add_once(std::vector<Value>& values, const Value& value) {
+  if (!contains(values, value)) values.push_back(value);
+}
+
+}  // namespace cts

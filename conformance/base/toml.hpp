@@ -1,0 +1,58 @@
+// Strict reading of the project's TOML files. Every error gives the file, the line and the cause.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/names.hpp"
+
+namespace cts {
+
+// A value in a parsed file. It hides toml++, which is slow to compile.
+class Toml {
+ public:
+  // The file must carry a format number that this release knows, and be at most 4 MiB.
+  static Toml read(const fs::path& path, int newest_format);
+
+  [[nodiscard]] std::string place() const;
+  [[noreturn]] void refuse(std::string_view cause) const;
+
+  // Tables.
+  void allow_only(const std::vector<std::string_view>& keys) const;
+  [[nodiscard]] std::vector<std::pair<std::string, Toml>> entries() const;
+  [[nodiscard]] std::optional<Toml> find(std::string_view key) const;
+  [[nodiscard]] Toml at(std::string_view key) const;
+  [[nodiscard]] std::string text_or_empty(std::string_view key) const;
+
+  // Arrays.
+  [[nodiscard]] std::vector<Toml> items() const;
+  [[nodiscard]] std::vector<std::string> texts() const;
+
+  // Single values.
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;
+  [[nodiscard]] bool boolean() const;
+
+  template <Named Enum>
+  [[nodiscard]] Enum choice() const {
+    const auto value = named<Enum>(text());
+    if (!value) refuse(fmt::format("unknown name \"{}\"; expected one of {}", text(), choices_of<Enum>()));
+    return *value;
+  }
+
+ private:
+  struct Position;
+  explicit Toml(std::shared_ptr<const Position> position) : position_(std::move(position)) {}
+
+  std::shared_ptr<const Position> position_;
+};
+
+// The text as a TOML string literal on one line.
+std::string toml_string(std::string_view text);
+
+}  // namespace cts

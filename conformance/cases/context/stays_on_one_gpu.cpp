@@ -1,0 +1,24 @@
+// Work on one GPU, from the main thread and from a new one, leaves no context, memory or NVML entry on any other.
+#include "cases/context/footprint.hpp"
+
+namespace cts {
+namespace {
+
+void worker(Rank& rank) {
+  const int own = rank.gpus() - 1;
+  const Footprint footprint;
+  work_on(own);
+  footprint.check("main_thread", own, own);
+  std::jthread{work_on, own}.join();
+  footprint.check("new_thread", own, own);
+}
+
+const Case declaration{{.id = "context.stays_on_one_gpu",
+                        .needs = {Need::two_gpus},
+                        .shape = Shape::machine,
+                        .claims = {"context.only_where_used"},
+                        .roles = {{"worker", worker}},
+                        .catches = {"stray_context_on_gpu_0", "listed_on_every_gpu"}}};
+
+}  // namespace
+}  // namespace cts

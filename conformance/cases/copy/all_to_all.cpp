@@ -1,0 +1,42 @@
+// One process drives every GPU in an all-to-all of cudaMemcpyPeerAsync, 256 MiB a block on the source's stream. Each
+// block must have arrived when only that stream has been synchronised.
+#include "cases/copy/exchange.hpp"
+
+namespace cts {
+namespace {
+
+void driver(Rank& rank) {
+  rank.via(copy_mechanism(rank.pairs().back()));
+  auto transfers = transfers_for(rank.pairs(), 256_MiB);
+  const auto enabled = enable_all(rank.pairs());
+  std::map<int, Stream> streams;
+  for (Transfer& transfer : transfers) {
+    transfer.prepare("block");
+    const OnGpu on{transfer.pair.source};
+    streams.try_emplace(transfer.pair.source);
+  }
+  for (const Transfer& transfer : transfers) {
+    const OnGpu on{transfer.pair.source};
+    transfer.queue_peer_copy(streams.at(transfer.pair.source).get());
+  }
+  for (const Transfer& transfer : transfers) {
+    CTS_MUST(cudaStreamSynchronize(streams.at(transfer.pair.source).get()));
+    check_pair(transfer, "after_source_stream");
+  }
+  // Tells data that came late from data that never came.
+  for (const Transfer& transfer : transfers) {
+    const OnGpu on{transfer.pair.destination};
+    CTS_MUST(cudaDeviceSynchronize());
+  }
+  for (const Transfer& transfer : transfers) check_pair(transfer, "after_every_gpu");
+}
+
+const Case declaration{
+    {.id = "copy.all_to_all",
+     .shape = Shape::all_at_once,
+     .claims = {"peer_copy.async_copies"},
+     .roles = {{"driver", driver}},
+     .catches = {"peer_copy_dropped", "peer_copy_arrives_late", "lost_on_one_link", "one_link_hangs"}}};
+
+}  // namespace
+}  // namespace cts

@@ -1,0 +1,34 @@
+// Peer copies in both directions at once both arrive.
+#include "kit/peers.hpp"
+
+namespace cts {
+namespace {
+
+void driver(Rank& rank) {
+  const Pair pair = rank.pair();
+  rank.via(copy_mechanism(pair));
+  const std::size_t bytes = affordable(16_MiB, 4);
+  Transfer there{pair, bytes};
+  Transfer back{{pair.destination, pair.source}, bytes};
+  const MutualAccess access{pair};
+  const Stream there_stream;
+  const auto back_stream = made_on<Stream>(pair.destination);
+  there.prepare("there");
+  back.prepare("back");
+  there.queue_peer_copy(there_stream.get());
+  back.queue_peer_copy(back_stream.get());
+  CTS_MUST(cudaStreamSynchronize(there_stream.get()));
+  CTS_MUST(cudaStreamSynchronize(back_stream.get()));
+  rank.check("there", "peer_copy.async_copies", there.arrived());
+  rank.about(back.pair);
+  rank.check("back", "peer_copy.async_copies", back.arrived());
+}
+
+const Case declaration{{.id = "copy.both_directions",
+                        .shape = Shape::every_pair,
+                        .claims = {"peer_copy.async_copies"},
+                        .roles = {{"driver", driver}},
+                        .catches = {"concurrent_peer_copy_dropped"}}};
+
+}  // namespace
+}  // namespace cts

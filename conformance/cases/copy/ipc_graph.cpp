@@ -1,0 +1,27 @@
+// A graph's copy node delivers into a mapping.
+#include "cases/copy/through_mapping.hpp"
+#include "kit/graph.hpp"
+
+namespace cts {
+namespace {
+
+std::vector<Mover> graph_nodes() {
+  return {{"copy_node", "memcpy.async_copies", [](const Region& to, const Region& from, cudaStream_t stream) {
+             const Graph graph{
+                 stream,
+                 [&] { CTS_MUST(cudaMemcpyAsync(to.data(), from.data(), from.size(), cudaMemcpyDefault, stream)); }};
+             graph.launch(stream);
+             CTS_MUST(cudaStreamSynchronize(stream));
+           }}};
+}
+
+const Case declaration{{.id = "copy.ipc_graph",
+                        .needs = {Need::legacy_memory},
+                        .shape = Shape::every_pair,
+                        .pairs = Pairs::peers,
+                        .claims = {"memcpy.async_copies"},
+                        .roles = {{"source", push_source<graph_nodes>}, {"destination", push_destination<graph_nodes>}},
+                        .catches = {"graph_runs_once"}}};
+
+}  // namespace
+}  // namespace cts

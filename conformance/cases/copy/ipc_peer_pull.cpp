@@ -1,0 +1,16 @@
+// The peer copy calls deliver out of a mapping.
+#include "cases/copy/through_mapping.hpp"
+
+namespace cts {
+namespace {
+
+const Case declaration{{.id = "copy.ipc_peer_pull",
+                        .needs = {Need::legacy_memory},
+                        .shape = Shape::every_pair,
+                        .pairs = Pairs::peers,
+                        .claims = {"peer_copy.copies", "peer_copy.async_copies"},
+                        .roles = {{"source", pull_source<peer_calls>}, {"destination", pull_destination<peer_calls>}},
+                        .catches = {"peer_copy_dropped"}}};
+
+}  // namespace
+}  // namespace cts

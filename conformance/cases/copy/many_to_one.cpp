@@ -1,0 +1,33 @@
+// Every GPU copies to one at the same time, each on its own stream, and every block arrives. Each GPU takes its turn as
+// the target.
+#include "cases/copy/exchange.hpp"
+
+namespace cts {
+namespace {
+
+void driver(Rank& rank) {
+  rank.via(copy_mechanism(rank.pairs().back()));
+  const auto enabled = enable_all(rank.pairs());
+  for (int target = 0; target < rank.gpus(); ++target) {
+    std::vector<Pair> pairs = rank.pairs();
+    std::erase_if(pairs, [&](Pair pair) { return pair.destination != target; });
+    auto transfers = transfers_for(pairs, 4_MiB);
+    std::list<Stream> streams;
+    for (Transfer& transfer : transfers) transfer.prepare("block");
+    for (const Transfer& transfer : transfers) {
+      const OnGpu on{transfer.pair.source};
+      transfer.queue_peer_copy(streams.emplace_back().get());
+    }
+    for (const Stream& stream : streams) CTS_MUST(cudaStreamSynchronize(stream.get()));
+    for (const Transfer& transfer : transfers) check_pair(transfer, "arrived");
+  }
+}
+
+const Case declaration{{.id = "copy.many_to_one",
+                        .shape = Shape::all_at_once,
+                        .claims = {"peer_copy.async_copies"},
+                        .roles = {{"driver", driver}},
+                        .catches = {"peer_copy_dropped"}}};
+
+}  // namespace
+}  // namespace cts

@@ -1,0 +1,36 @@
+// Where the link advertises native atomics, additions from both GPUs to one counter are all counted.
+#include "kit/peers.hpp"
+
+namespace cts {
+namespace {
+
+constexpr Counter additions = 100000;
+
+void driver(Rank& rank) {
+  const Pair pair = rank.pair();
+  rank.via(Mechanism::kernel_store);
+  const MutualAccess access{pair};
+  const Buffer counter = made_on<Buffer>(pair.destination, 1_KiB, Pattern::constant(0));
+  for (const int gpu : {pair.source, pair.destination}) {
+    const OnGpu on{gpu};
+    CTS_MUST(launch(Kernel::count, {.destination = counter.data(), .value = additions}, nullptr));
+  }
+  for (const int gpu : {pair.source, pair.destination}) {
+    const OnGpu on{gpu};
+    CTS_MUST(cudaDeviceSynchronize());
+  }
+  Counter total = 0;
+  CTS_MUST(cudaMemcpy(&total, counter.data(), sizeof total, cudaMemcpyDeviceToHost));
+  rank.check("total", "peer.atomics",
+             that(total == 2 * additions, "every addition", "another total", std::to_string(total)));
+}
+
+const Case declaration{{.id = "copy.peer_atomics",
+                        .shape = Shape::every_pair,
+                        .pairs = Pairs::atomics,
+                        .claims = {"peer.atomics"},
+                        .roles = {{"driver", driver}},
+                        .catches = {"atomic_lost"}}};
+
+}  // namespace
+}  // namespace cts

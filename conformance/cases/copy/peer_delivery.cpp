@@ -1,0 +1,67 @@
+// Within one process and over every pair: a copy through the host, a peer copy with access off, on and off again, and a
+// kernel's loads and stores.
+#include "kit/peers.hpp"
+
+namespace cts {
+namespace {
+
+void through_host(Rank& rank, Transfer& transfer) {
+  transfer.prepare("host");
+  std::vector<std::uint8_t> host(transfer.source.size());
+  CTS_MUST(cudaMemcpy(host.data(), transfer.source.data(), host.size(), cudaMemcpyDeviceToHost));
+  const OnGpu on{transfer.pair.destination};
+  CTS_MUST(cudaMemcpy(transfer.destination.data(), host.data(), host.size(), cudaMemcpyHostToDevice));
+  CTS_MUST(cudaDeviceSynchronize());
+  rank.check("through_host", "memcpy.copies", transfer.arrived());
+}
+
+void by_peer_copy(Rank& rank, Transfer& transfer, const std::string& name) {
+  const Stream stream;
+  transfer.prepare(name);
+  transfer.queue_peer_copy(stream.get());
+  CTS_MUST(cudaStreamSynchronize(stream.get()));
+  rank.check(name, "peer_copy.async_copies", transfer.arrived());
+}
+
+void by_kernel(Rank& rank, Transfer& transfer, const std::string& name, int gpu) {
+  transfer.prepare(name);
+  const OnGpu on{gpu};
+  copy_by_kernel(transfer.destination, transfer.source, nullptr);
+  CTS_MUST(cudaDeviceSynchronize());
+  rank.check(name, "peer.enable_reaches_all", transfer.arrived());
+}
+
+void driver(Rank& rank) {
+  const Pair pair = rank.pair();
+  Transfer transfer{pair};
+  rank.via(Mechanism::staged);
+  through_host(rank, transfer);
+  if (pair.one_gpu()) rank.via(Mechanism::copy_engine);
+  by_peer_copy(rank, transfer, "access_off");
+  if (!pair.one_gpu() &&
+      !(rank.are_peers(pair.source, pair.destination) && rank.are_peers(pair.destination, pair.source)))
+    return;
+  {
+    rank.via(Mechanism::copy_engine);
+    const MutualAccess access{pair};
+    by_peer_copy(rank, transfer, "access_on");
+    rank.via(Mechanism::kernel_load);
+    by_kernel(rank, transfer, "kernel_load", pair.destination);
+    rank.via(Mechanism::kernel_store);
+    by_kernel(rank, transfer, "kernel_store", pair.source);
+  }
+  rank.via(pair.one_gpu() ? Mechanism::copy_engine : Mechanism::staged);
+  by_peer_copy(rank, transfer, "access_off_again");
+}
+
+const Case declaration{{.id = "copy.peer_delivery",
+                        .shape = Shape::every_pair,
+                        .profile = Profile::quick,
+                        .claims = {"memcpy.copies", "peer_copy.async_copies", "peer.enable_reaches_all"},
+                        .roles = {{"driver", driver}},
+                        .catches = {"peer_copy_dropped", "upload_loses_last_byte", "kernel_copy_loses_last_byte",
+                                    "lost_while_enabled", "lost_after_disable", "lost_on_one_link", "one_link_hangs",
+                                    "peer_kernel_stores_dropped", "peer_reads_all_ones"}}};
+
+}  // namespace
+}  // namespace cts

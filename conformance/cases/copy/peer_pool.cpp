@@ -1,0 +1,28 @@
+// Pool memory that is granted to a peer receives that peer's copies and stores, and serves its loads.
+#include "kit/peers.hpp"
+#include "kit/pools.hpp"
+
+namespace cts {
+namespace {
+
+void driver(Rank& rank) {
+  const Pair pair = rank.pair();
+  const Buffer local{block_bytes};
+  CTS_MUST(cudaSetDevice(pair.destination));
+  const Pool pool = make_pool(cudaMemHandleTypeNone);
+  const PoolBuffer remote{pool, block_bytes, rank.pattern("unused")};
+  grant(pool, pair.source);
+  CTS_MUST(cudaSetDevice(pair.source));
+  exercise_grant(rank, "pool.access", local, remote);
+}
+
+const Case declaration{{.id = "copy.peer_pool",
+                        .needs = {Need::pools},
+                        .shape = Shape::every_pair,
+                        .pairs = Pairs::peers,
+                        .claims = {"pool.access"},
+                        .roles = {{"driver", driver}},
+                        .catches = {"pool_writes_dropped"}}};
+
+}  // namespace
+}  // namespace cts

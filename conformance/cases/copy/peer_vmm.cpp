@@ -1,0 +1,26 @@
+// VMM memory that is granted to a peer receives that peer's copies and stores, and serves its loads.
+#include "kit/peers.hpp"
+#include "kit/vmm.hpp"
+
+namespace cts {
+namespace {
+
+void driver(Rank& rank) {
+  const Pair pair = rank.pair();
+  CTS_MUST(cudaSetDevice(pair.destination));
+  const VmmMapping remote{make_physical()};
+  remote.owner.grant(pair.source);
+  CTS_MUST(cudaSetDevice(pair.source));
+  exercise_grant(rank, "vmm.access", Buffer{remote.bytes()}, remote);
+}
+
+const Case declaration{{.id = "copy.peer_vmm",
+                        .needs = {Need::vmm},
+                        .shape = Shape::every_pair,
+                        .pairs = Pairs::peers,
+                        .claims = {"vmm.access"},
+                        .roles = {{"driver", driver}},
+                        .catches = {"vmm_writes_dropped"}}};
+
+}  // namespace
+}  // namespace cts

@@ -1,0 +1,43 @@
+// Within one process, a stream on one GPU waits for an event of another, whether or not they are peers.
+#include "kit/ordering.hpp"
+#include "kit/peers.hpp"
+
+namespace cts {
+namespace {
+
+void driver(Rank& rank) {
+  const Pair pair = rank.pair();
+  Transfer transfer{pair};
+  const Event event = make_event(cudaEventDisableTiming);
+  const Stream producer;
+  const auto consumer = made_on<Stream>(pair.destination);
+  const Pattern fresh = rank.pattern("fresh");
+  transfer.source.poison(fresh);
+  transfer.destination.poison(fresh);
+  // The control, which also lets the driver set up its staging buffers before anything is held.
+  const double control = seconds_taken([&] {
+    transfer.queue_peer_copy(consumer.get());
+    CTS_MUST(cudaStreamSynchronize(consumer.get()));
+  });
+
+  Latch latch;
+  latch.hold(producer.get());
+  transfer.source.store(fresh, producer.get());
+  CTS_MUST(cudaEventRecord(event.get(), producer.get()));
+  CTS_MUST(cudaSetDevice(pair.destination));
+  CTS_MUST(cudaStreamWaitEvent(consumer.get(), event.get(), 0));
+  transfer.queue_peer_copy(consumer.get());
+  rank.check("blocks", "event.other_device", stays_pending(consumer.get(), short_dwell + std::min(control, 1.0)));
+  latch.release();
+  CTS_MUST(cudaStreamSynchronize(consumer.get()));
+  rank.check("data", "event.other_device", transfer.destination.received(fresh));
+}
+
+const Case declaration{{.id = "event.across_gpus",
+                        .shape = Shape::every_pair,
+                        .claims = {"event.other_device"},
+                        .roles = {{"driver", driver}},
+                        .catches = {"local_wait_ignored", "cross_gpu_wait_ignored"}}};
+
+}  // namespace
+}  // namespace cts

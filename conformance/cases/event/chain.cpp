@@ -1,0 +1,40 @@
+// Order carries through a middle process that only waits on one event and records another.
+#include "kit/ordering.hpp"
+
+namespace cts {
+namespace {
+
+void relay(Rank& rank) {
+  const Event incoming = open_event("event");
+  Event outgoing = offer_event("relayed");
+  const Stream stream;
+  rank.meet("wait ready");
+  rank.meet("wait held");
+  CTS_MUST(cudaStreamWaitEvent(stream.get(), incoming.get(), 0));
+  CTS_MUST(cudaEventRecord(outgoing.get(), stream.get()));
+  rank.send("recorded", true);
+  rank.meet("wait dwelt");
+  CTS_MUST(cudaStreamSynchronize(stream.get()));
+  rank.receive<bool>("finished");
+}
+
+void consumer(Rank& rank) {
+  const Mapping shared{"buffer"};
+  Event event = open_event("relayed");
+  const Stream stream;
+  read_after_wait("wait", "event.wait", shared, stream.get(), [&] {
+    rank.receive<bool>("recorded");
+    CTS_MUST(cudaStreamWaitEvent(stream.get(), event.get(), 0));
+  });
+  event.reset();
+  rank.send("finished", true);
+}
+
+const Case declaration{{.id = "event.chain",
+                        .needs = {Need::legacy_memory, Need::events},
+                        .claims = {"event.wait"},
+                        .roles = {{"producer", produce_once}, {"relay", relay}, {"consumer", consumer}},
+                        .catches = {"wait_ignored"}}};
+
+}  // namespace
+}  // namespace cts

@@ -1,0 +1,46 @@
+// While one thread creates, exports and destroys events, another's event keeps ordering its writes.
+#include <thread>
+
+#include "kit/ordering.hpp"
+
+namespace cts {
+namespace {
+
+constexpr int phases = 3;
+
+void producer(Rank& rank) {
+  const Buffer buffer{block_bytes};
+  const Stream stream;
+  offer("buffer", buffer);
+  const Event event = offer_event("event");
+  for (int phase = 0; phase < phases; ++phase) {
+    write_when_released("use_" + std::to_string(phase), buffer, stream.get(),
+                        [&] { CTS_MUST(cudaEventRecord(event.get(), stream.get())); });
+  }
+  rank.outlast();
+}
+
+// The churn is in the consumer, which holds no latch: destroying an event may wait for a held stream.
+void consumer(Rank& /*rank*/) {
+  const Mapping shared{"buffer"};
+  const Event event = open_event("event");
+  const Stream stream;
+  for (int phase = 0; phase < phases; ++phase) {
+    std::jthread churn;
+    read_after_wait("use_" + std::to_string(phase), "event.wait", shared, stream.get(), [&] {
+      churn = std::jthread{[] {
+        for (int made = 0; made < 100; ++made) handle_of(make_event());
+      }};
+      CTS_MUST(cudaStreamWaitEvent(stream.get(), event.get(), 0));
+    });
+  }
+}
+
+const Case declaration{{.id = "event.churn",
+                        .needs = {Need::legacy_memory, Need::events},
+                        .claims = {"event.wait"},
+                        .roles = {{"producer", producer}, {"consumer", consumer}},
+                        .catches = {"second_wait_ignored", "hundredth_create_blocks"}}};
+
+}  // namespace
+}  // namespace cts

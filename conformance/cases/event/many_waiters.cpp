@@ -1,0 +1,34 @@
+// Three processes wait on one record, each with two streams. All stay blocked, and all see the write.
+#include "kit/ordering.hpp"
+
+namespace cts {
+namespace {
+
+void consumer(Rank& rank) {
+  const Mapping shared{"buffer"};
+  const Event event = open_event("event");
+  const Stream stream;
+  const Stream second;
+  const Reader reader{shared, rank.pattern("wait")};
+  rank.meet("wait ready");
+  rank.meet("wait held");
+  const double dwell = reader.dwell_after_control();
+  CTS_MUST(cudaStreamWaitEvent(second.get(), event.get(), 0));
+  CTS_MUST(cudaStreamWaitEvent(stream.get(), event.get(), 0));
+  reader.queue(stream.get());
+  rank.check(rank.role() + "_blocks", "event.wait", stays_pending(stream.get(), dwell));
+  rank.check(rank.role() + "_blocks", "event.wait", stays_pending(second.get(), 0));
+  rank.meet("wait dwelt");
+  CTS_MUST(cudaDeviceSynchronize());
+  rank.check(rank.role() + "_data", "event.wait", reader.saw_the_write());
+}
+
+const Case declaration{
+    {.id = "event.many_waiters",
+     .needs = {Need::legacy_memory, Need::events},
+     .claims = {"event.wait"},
+     .roles = {{"producer", produce_once}, {"first", consumer}, {"second", consumer}, {"third", consumer}},
+     .catches = {"wait_ignored", "second_wait_ignored"}}};
+
+}  // namespace
+}  // namespace cts

@@ -1,0 +1,27 @@
+// An imported event behaves as one without timing. Two ordinary events are the control.
+#include "kit/events.hpp"
+
+namespace cts {
+namespace {
+
+void importer(Rank& rank) {
+  const Event imported = open_event("event");
+  const Event start = make_event(cudaEventDefault);
+  const Event end = make_event(cudaEventDefault);
+  for (const Event* event : {&start, &imported, &end}) CTS_MUST(cudaEventRecord(event->get(), nullptr));
+  CTS_MUST(cudaDeviceSynchronize());
+  float milliseconds = 0;
+  CTS_MUST(cudaEventElapsedTime(&milliseconds, start.get(), end.get()));
+  rank.check("elapsed_time", "event.no_timing",
+             returns(cudaErrorInvalidResourceHandle,
+                     CTS_TRY(cudaEventElapsedTime(&milliseconds, start.get(), imported.get()))));
+}
+
+const Case declaration{{.id = "event.no_timing",
+                        .needs = {Need::events},
+                        .claims = {"event.no_timing"},
+                        .roles = {{"exporter", lend_event}, {"importer", importer}},
+                        .catches = {"imported_event_timed"}}};
+
+}  // namespace
+}  // namespace cts

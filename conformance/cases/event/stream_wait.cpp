@@ -1,0 +1,28 @@
+// A stream that waits on an imported event stays blocked while the record is held, and then sees the write.
+//
+// The producer's buffer is on the source GPU and the consumer runs on the destination.
+#include "kit/ordering.hpp"
+
+namespace cts {
+namespace {
+
+void consumer(Rank& /*rank*/) {
+  const Mapping shared{"buffer"};
+  const Event event = open_event("event");
+  const Stream stream;
+  read_after_wait("wait", "event.wait", shared, stream.get(),
+                  [&] { CTS_MUST(cudaStreamWaitEvent(stream.get(), event.get(), 0)); });
+}
+
+const Case declaration{
+    {.id = "event.stream_wait",
+     .needs = {Need::legacy_memory, Need::events},
+     .shape = Shape::every_pair,
+     .pairs = Pairs::peers,
+     .profile = Profile::quick,
+     .claims = {"event.wait"},
+     .roles = {{"producer", produce_once}, {"consumer", consumer}},
+     .catches = {"wait_ignored", "record_ignores_stream", "event_open_refused", "wait_never_returns"}}};
+
+}  // namespace
+}  // namespace cts

@@ -1,0 +1,66 @@
+// Synchronising on an event returns only when the held write has completed, in the importer and in the exporter.
+#include <atomic>
+#include <thread>
+
+#include "kit/ordering.hpp"
+
+namespace cts {
+namespace {
+
+void produce(const Region& shared, const Event& event, const std::string& phase) {
+  const Stream stream;
+  write_when_released(phase, shared, stream.get(), [&] { CTS_MUST(cudaEventRecord(event.get(), stream.get())); });
+  this_rank().meet(phase + " read");
+}
+
+void consume(Rank& rank, const Region& shared, const Event& event, const std::string& phase) {
+  const Reader reader{shared, rank.pattern(phase)};
+  const Stream stream;
+  rank.meet(phase + " ready");
+  rank.meet(phase + " held");
+  const double dwell = reader.dwell_after_control();
+  std::atomic<bool> started = false;
+  std::atomic<bool> returned = false;
+  std::jthread waiter{[&] {
+    CTS_MUST(cudaSetDevice(0));
+    started = true;
+    started.notify_one();
+    CTS_MUST(cudaEventSynchronize(event.get()));
+    returned = true;
+    reader.queue(stream.get());
+    CTS_MUST(cudaStreamSynchronize(stream.get()));
+  }};
+  started.wait(false);
+  rank.check(phase + "_blocks", "event.synchronize",
+             that(!becomes_true(dwell, [&] { return returned.load(); }), "blocked", "returned early"));
+  rank.meet(phase + " dwelt");
+  waiter.join();
+  rank.check(phase + "_data", "event.synchronize", reader.saw_the_write());
+  rank.check(phase + "_again", "event.synchronize", succeeds(CTS_TRY(cudaEventSynchronize(event.get()))));
+  rank.meet(phase + " read");
+}
+
+void exporter(Rank& rank) {
+  const Buffer buffer{block_bytes};
+  offer("buffer", buffer);
+  const Event event = offer_event("event");
+  produce(buffer, event, "importer");
+  consume(rank, buffer, event, "exporter");
+  rank.outlast();
+}
+
+void importer(Rank& rank) {
+  const Mapping shared{"buffer"};
+  const Event event = open_event("event");
+  consume(rank, shared, event, "importer");
+  produce(shared, event, "exporter");
+}
+
+const Case declaration{{.id = "event.synchronize",
+                        .needs = {Need::legacy_memory, Need::events},
+                        .claims = {"event.synchronize"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"synchronize_returns_early", "importer_record_ignored"}}};
+
+}  // namespace
+}  // namespace cts

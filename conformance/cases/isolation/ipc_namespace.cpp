@@ -1,0 +1,14 @@
+// Which kinds of sharing reach an importer in its own IPC namespace.
+#include "cases/isolation/across.hpp"
+
+namespace cts {
+namespace {
+
+const Case declaration{{.id = "isolation.ipc_namespace",
+                        .needs = {Need::legacy_memory, Need::events},
+                        .conditional_claims = {"open.maps", "event.query", "pool.pointer_shares", "vmm.shares"},
+                        .roles = {{"exporter", export_everything}, {"importer", import_everything, Isolation::ipc}},
+                        .catches = {"private_copy", "event_open_refused"}}};
+
+}  // namespace
+}  // namespace cts

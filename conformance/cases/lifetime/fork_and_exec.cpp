@@ -1,0 +1,30 @@
+// An importer that forks and execs another program keeps its mapping.
+#include "cases/lifetime/forked.hpp"
+
+namespace cts {
+namespace {
+
+void exporter(Rank& rank) {
+  const Buffer buffer{block_bytes, rank.pattern("data")};
+  offer("buffer", buffer);
+  rank.outlast();
+  rank.check("write_after_exec", "open.maps", buffer.holds(rank.pattern("reply")));
+}
+
+void importer(Rank& rank) {
+  const Mapping mapping{"buffer"};
+  rank.check("read_before_exec", "open.maps", mapping.holds(rank.pattern("data")));
+  const Child child{[] { execl("/bin/sh", "sh", "-c", ":", nullptr); }};
+  rank.observe("child_ends", child.wait());
+  rank.check("read_after_exec", "open.maps", still_holds(mapping, rank.pattern("data")));
+  mapping.fill(rank.pattern("reply"));
+}
+
+const Case declaration{{.id = "lifetime.fork_and_exec",
+                        .needs = {Need::legacy_memory},
+                        .claims = {"open.maps"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"second_read_all_ones"}}};
+
+}  // namespace
+}  // namespace cts

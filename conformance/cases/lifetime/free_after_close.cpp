@@ -1,0 +1,31 @@
+// In the documented order, close and then free, the memory comes back.
+#include "kit/memory.hpp"
+#include "kit/readings.hpp"
+
+namespace cts {
+namespace {
+
+void exporter(Rank& rank) {
+  Buffer buffer{noticeable_bytes};
+  offer("buffer", buffer);
+  rank.meet("closed");
+  const long long before = free_memory();
+  CTS_MUST(cudaFree(buffer.owner.disown()));
+  check_change("memory_back", "close.counted", free_memory() - before, noticeable_bytes, 2);
+  rank.meet("measured");
+}
+
+void importer(Rank& rank) {
+  Mapping{"buffer"}.close();
+  rank.meet("closed");
+  rank.meet("measured");
+}
+
+const Case declaration{{.id = "lifetime.free_after_close",
+                        .needs = {Need::legacy_memory},
+                        .claims = {"close.counted"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"close_ignored"}}};
+
+}  // namespace
+}  // namespace cts

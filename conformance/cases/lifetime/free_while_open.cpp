@@ -1,0 +1,38 @@
+// When memory comes back if the exporter frees it while an importer has it open. The documentation calls this
+// undefined, and the mapping is not touched afterwards.
+#include "kit/memory.hpp"
+#include "kit/readings.hpp"
+
+namespace cts {
+namespace {
+
+void exporter(Rank& rank) {
+  Buffer buffer{noticeable_bytes};
+  offer("buffer", buffer);
+  rank.meet("opened");
+  const long long before = free_memory();
+  rank.observe("free", text(CTS_TRY(cudaFree(buffer.owner.disown()))));
+  const long long freed = free_memory();
+  observe_change("back_after_free", freed - before, 2);
+  rank.meet("freed");
+  rank.meet("closed");
+  observe_change("back_after_close", free_memory() - freed, 2);
+  rank.meet("measured");
+}
+
+void importer(Rank& rank) {
+  Mapping mapping{"buffer"};
+  rank.meet("opened");
+  rank.meet("freed");
+  rank.observe("close", text(CTS_TRY(cudaIpcCloseMemHandle(mapping.owner.disown()))));
+  rank.meet("closed");
+  rank.meet("measured");
+}
+
+const Case declaration{{.id = "lifetime.free_while_open",
+                        .needs = {Need::legacy_memory},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"close_ignored"}}};
+
+}  // namespace
+}  // namespace cts

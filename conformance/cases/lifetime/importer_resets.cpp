@@ -1,0 +1,34 @@
+// An importer that resets its device with a mapping open leaves the exporter's data alone, and can open the handle
+// again.
+#include "kit/memory.hpp"
+
+namespace cts {
+namespace {
+
+void exporter(Rank& rank) {
+  const Buffer buffer{block_bytes, rank.pattern("data")};
+  offer("buffer", buffer);
+  rank.outlast();
+  rank.check("write_after_reset", "open.maps", buffer.holds(rank.pattern("reply")));
+}
+
+void importer(Rank& rank) {
+  Mapping before{"buffer"};
+  before.owner.disown();
+  drop_workbench();
+  CTS_MUST(cudaDeviceReset());
+  CTS_MUST(cudaSetDevice(0));
+  rank.check("unmapped", "reset.releases_all", that(!is_reachable(before.base()), "not mapped", "still mapped"));
+  const Mapping after{"buffer"};
+  rank.check("data_after_reset", "open.maps", after.holds(rank.pattern("data")));
+  after.fill(rank.pattern("reply"));
+}
+
+const Case declaration{{.id = "lifetime.importer_resets",
+                        .needs = {Need::legacy_memory},
+                        .claims = {"open.maps", "reset.releases_all"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"reset_ignored"}}};
+
+}  // namespace
+}  // namespace cts

@@ -1,0 +1,47 @@
+// Memory that is freed and allocated again at the same address gets a new handle, whether it is large or small.
+#include "kit/memory.hpp"
+
+namespace cts {
+namespace {
+
+// Gives the new allocation, having sent the old handle and the new one.
+Buffer reuse(Rank& rank, const std::string& kind, std::size_t bytes) {
+  Buffer old{bytes, rank.pattern("old")};
+  const cudaIpcMemHandle_t old_handle = handle_of(old);
+  CTS_MUST(cudaFree(old.owner.disown()));
+  Buffer fresh{bytes, rank.pattern(kind)};
+  const cudaIpcMemHandle_t new_handle = handle_of(fresh);
+  if (fresh.base() == old.base()) {
+    rank.check(kind + "_differs", "export.unique",
+               that(!same_bytes(old_handle, new_handle), "a new handle", "the old handle"));
+  } else {
+    rank.inconclusive(kind + "_differs", "the allocator did not reuse the address");
+  }
+  rank.send(kind, Offer{new_handle, bytes});
+  return fresh;
+}
+
+void exporter(Rank& rank) {
+  workbench();
+  const Buffer large = reuse(rank, "large", 4_MiB);
+  // The control: a small allocation whose block is freed with it.
+  Buffer alone = reuse(rank, "small_alone", 4_KiB);
+  const Buffer small = reuse(rank, "small", 4_KiB);  // `alone` now keeps the block alive
+  rank.outlast();
+}
+
+void importer(Rank& rank) {
+  for (const std::string kind : {"large", "small"}) {
+    const Mapping mapping{kind};
+    rank.check(kind + "_data", "open.maps", mapping.holds(rank.pattern(kind)));
+  }
+}
+
+const Case declaration{{.id = "memory.handle_after_reuse",
+                        .needs = {Need::legacy_memory},
+                        .claims = {"export.unique", "open.maps"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"handle_cached_by_address"}}};
+
+}  // namespace
+}  // namespace cts

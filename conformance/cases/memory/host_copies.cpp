@@ -1,0 +1,66 @@
+// Copies from and to the host, and memsets, made by one process are seen by the other.
+#include <vector>
+
+#include "kit/memory.hpp"
+
+namespace cts {
+namespace {
+
+std::vector<std::uint8_t> on_host(Pattern pattern, std::size_t size) {
+  std::vector<std::uint8_t> bytes(size);
+  for (std::size_t offset = 0; offset < size; ++offset) bytes[offset] = pattern.byte(offset);
+  return bytes;
+}
+
+Finding reads_back(const Region& shared, Pattern pattern) {
+  auto seen = on_host(pattern.poison(), shared.size());
+  CTS_MUST(cudaMemcpy(seen.data(), shared.data(), seen.size(), cudaMemcpyDeviceToHost));
+  return that(seen == on_host(pattern, seen.size()), "every byte right", "wrong bytes");
+}
+
+void write_both(Rank& rank, const Region& shared) {
+  const auto bytes = on_host(rank.pattern(rank.role()), shared.size());
+  rank.meet("poisoned for the copy");
+  CTS_MUST(cudaMemcpy(shared.data(), bytes.data(), bytes.size(), cudaMemcpyHostToDevice));
+  CTS_MUST(cudaDeviceSynchronize());
+  rank.meet("copied");
+  rank.meet("poisoned for the memset");
+  CTS_MUST(cudaMemset(shared.data(), 0x3C, shared.size()));
+  CTS_MUST(cudaDeviceSynchronize());
+  rank.meet("set");
+}
+
+void read_both(Rank& rank, const Region& shared, const std::string& writer) {
+  shared.poison(rank.pattern(writer));
+  rank.meet("poisoned for the copy");
+  rank.meet("copied");
+  rank.check(writer + "_copy", "memcpy.copies", shared.received(rank.pattern(writer)));
+  rank.check(writer + "_copy_read_back", "memcpy.copies", reads_back(shared, rank.pattern(writer)));
+  shared.poison(Pattern::constant(0x3C));
+  rank.meet("poisoned for the memset");
+  rank.meet("set");
+  rank.check(writer + "_memset", "memset.sets", shared.received(Pattern::constant(0x3C)));
+}
+
+void exporter(Rank& rank) {
+  const Buffer buffer{block_bytes};
+  offer("buffer", buffer);
+  write_both(rank, buffer);
+  read_both(rank, buffer, "importer");
+  rank.outlast();
+}
+
+void importer(Rank& rank) {
+  const Mapping mapping{"buffer"};
+  read_both(rank, mapping, "exporter");
+  write_both(rank, mapping);
+}
+
+const Case declaration{{.id = "memory.host_copies",
+                        .needs = {Need::legacy_memory},
+                        .claims = {"memcpy.copies", "memset.sets"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"private_copy", "copy_loses_last_byte", "memset_dropped"}}};
+
+}  // namespace
+}  // namespace cts

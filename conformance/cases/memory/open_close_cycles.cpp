@@ -1,0 +1,41 @@
+// Two thousand opens and closes leave no descriptor and no GPU memory behind, and the mapping still works.
+#include <filesystem>
+
+#include "kit/memory.hpp"
+#include "kit/readings.hpp"
+
+namespace cts {
+namespace {
+
+long long open_descriptors() {
+  const std::filesystem::directory_iterator entries{"/proc/self/fd"};
+  return std::distance(begin(entries), end(entries));
+}
+
+void importer(Rank& rank) {
+  const auto offered = rank.receive<Offer>("buffer");
+  const auto cycle = [&](int count) {
+    for (int done = 0; done < count; ++done) Mapping{offered}.close();
+  };
+  workbench();
+  cycle(10);  // The first open may set things up for good.
+  const long long descriptors = open_descriptors();
+  const long long memory = free_memory();
+  cycle(2000);
+  const long long leaked = open_descriptors() - descriptors;
+  rank.observe("descriptors_grow", yes_or_no(leaked > 0));
+  check_change("no_memory_growth", "close.counted", memory - free_memory(), 0, 2);
+  Mapping last{offered};
+  rank.check("data", "open.maps", last.holds(rank.pattern("data")));
+  last.close();
+  rank.check("unmapped", "close.counted", that(!is_reachable(last.base()), "not mapped", "still mapped"));
+}
+
+const Case declaration{{.id = "memory.open_close_cycles",
+                        .needs = {Need::legacy_memory},
+                        .claims = {"close.counted", "open.maps"},
+                        .roles = {{"exporter", lend_buffer}, {"importer", importer}},
+                        .catches = {"open_leaks_descriptors", "open_leaks_memory", "close_ignored"}}};
+
+}  // namespace
+}  // namespace cts

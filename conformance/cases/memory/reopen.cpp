@@ -1,0 +1,37 @@
+// A handle that has been closed opens again, and shows what was written in between and afterwards.
+#include "kit/memory.hpp"
+
+namespace cts {
+namespace {
+
+void exporter(Rank& rank) {
+  const Buffer buffer{block_bytes, rank.pattern("first")};
+  offer("buffer", buffer);
+  rank.meet("closed");
+  buffer.fill(rank.pattern("between"));
+  rank.meet("rewritten");
+  rank.meet("replied");
+  rank.check("write_through_second_open", "open.maps", buffer.holds(rank.pattern("reply")));
+  rank.outlast();
+}
+
+void importer(Rank& rank) {
+  Mapping first{"buffer"};
+  rank.check("first_open", "open.maps", first.holds(rank.pattern("first")));
+  first.close();
+  rank.meet("closed");
+  rank.meet("rewritten");
+  const Mapping second{"buffer"};
+  rank.check("second_open", "open.maps", second.holds(rank.pattern("between")));
+  second.fill(rank.pattern("reply"));
+  rank.meet("replied");
+}
+
+const Case declaration{{.id = "memory.reopen",
+                        .needs = {Need::legacy_memory},
+                        .claims = {"open.maps"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"second_open_private"}}};
+
+}  // namespace
+}  // namespace cts

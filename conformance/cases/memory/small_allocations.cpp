@@ -1,0 +1,41 @@
+// Small allocations that share a block each open at their own offset, and closing one leaves the others mapped.
+#include <deque>
+
+#include "kit/memory.hpp"
+
+namespace cts {
+namespace {
+
+constexpr int count = 8;
+
+std::size_t size_of(int index) { return 1_KiB + 777 * static_cast<std::size_t>(index); }
+
+void exporter(Rank& rank) {
+  std::deque<Buffer> buffers;
+  for (int index = 0; index < count; ++index) buffers.emplace_back(size_of(index), rank.pattern(std::to_string(index)));
+  int index = 0;
+  for (const Buffer& buffer : buffers) offer(std::to_string(index++), buffer);
+  rank.send("gap", buffers[1].base() - buffers[0].base());
+  rank.outlast();
+}
+
+void importer(Rank& rank) {
+  std::deque<Mapping> mappings;
+  for (int index = 0; index < count; ++index) {
+    rank.check("data", "open.maps",
+               mappings.emplace_back(std::to_string(index)).holds(rank.pattern(std::to_string(index))));
+  }
+  rank.observe("one_block_is_mapped",
+               yes_or_no(mappings[1].base() - mappings[0].base() == rank.receive<std::ptrdiff_t>("gap")));
+  while (mappings.size() > 1) mappings.pop_back();
+  rank.check("last_survives", "close.counted", still_holds(mappings[0], rank.pattern("0")));
+}
+
+const Case declaration{{.id = "memory.small_allocations",
+                        .needs = {Need::legacy_memory},
+                        .claims = {"open.maps", "close.counted"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"open_loses_offset"}}};
+
+}  // namespace
+}  // namespace cts

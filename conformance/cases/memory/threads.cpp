@@ -1,0 +1,44 @@
+// Four threads open, use and close handles side by side: one that they share, and one each.
+#include <deque>
+#include <thread>
+
+#include "kit/memory.hpp"
+
+namespace cts {
+namespace {
+
+constexpr int threads = 4;
+
+void exporter(Rank& rank) {
+  const Buffer common{block_bytes, rank.pattern("common")};
+  offer("common", common);
+  std::deque<Buffer> own;
+  for (int index = 0; index < threads; ++index)
+    offer(std::to_string(index), own.emplace_back(block_bytes, rank.pattern("reply").poison()));
+  rank.outlast();
+  for (const Buffer& buffer : own) rank.check("writes", "open.maps", buffer.holds(rank.pattern("reply")));
+}
+
+void work(Rank& rank, Offer common, Offer own) {
+  for (int repeat = 0; repeat < 10; ++repeat) {
+    const Mapping shared{common};
+    rank.check("reads", "open.counted", still_holds(shared, rank.pattern("common")));
+    Mapping{own}.fill(rank.pattern("reply"));
+  }
+}
+
+void importer(Rank& rank) {
+  const auto common = rank.receive<Offer>("common");
+  std::deque<std::jthread> workers;
+  for (int index = 0; index < threads; ++index)
+    workers.emplace_back(work, std::ref(rank), common, rank.receive<Offer>(std::to_string(index)));
+}
+
+const Case declaration{{.id = "memory.threads",
+                        .needs = {Need::legacy_memory},
+                        .claims = {"open.maps", "open.counted"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"thread_open_private"}}};
+
+}  // namespace
+}  // namespace cts

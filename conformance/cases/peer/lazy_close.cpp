@@ -1,0 +1,36 @@
+// What the last close undoes of a lazy open. Closing one of two mappings must leave the other working.
+#include "kit/peers.hpp"
+
+namespace cts {
+namespace {
+
+void exporter(Rank& rank) {
+  const Buffer second{block_bytes, rank.pattern("second")};
+  offer("second", second);
+  lend_buffer(rank);
+}
+
+void importer(Rank& rank) {
+  const int owner = rank.pair().source;
+  const Buffer other = made_on<Buffer>(owner, block_bytes);
+  Mapping first{"buffer"};
+  Mapping second{"second"};
+  first.close();
+  rank.check("other_mapping_survives", "close.peer_resources", still_holds(second, rank.pattern("second")));
+  second.close();
+  rank.check("unmapped", "close.counted", that(!is_reachable(second.base()), "not mapped", "still mapped"));
+  rank.observe("other_allocation_reachable", yes_or_no(is_reachable(other.base())));
+  rank.observe("disable", text(CTS_TRY(cudaDeviceDisablePeerAccess(owner))));
+  rank.observe("enable", text(CTS_TRY(cudaDeviceEnablePeerAccess(owner, 0))));
+}
+
+const Case declaration{{.id = "peer.lazy_close",
+                        .needs = {Need::legacy_memory},
+                        .shape = Shape::each_link,
+                        .pairs = Pairs::peers,
+                        .claims = {"close.peer_resources", "close.counted"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"close_ignored"}}};
+
+}  // namespace
+}  // namespace cts

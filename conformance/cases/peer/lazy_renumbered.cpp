@@ -1,0 +1,27 @@
+// A handle opens although the two processes number the GPUs differently, and its pointer names the owner by the
+// importer's numbering.
+#include "kit/memory.hpp"
+
+namespace cts {
+namespace {
+
+void importer(Rank& rank) {
+  const Mapping mapping{"buffer"};
+  rank.check("data", "open.lazy_peer", still_holds(mapping, rank.pattern("data")));
+  cudaPointerAttributes attributes{};
+  CTS_MUST(cudaPointerGetAttributes(&attributes, mapping.base()));
+  const char* otherwise = attributes.device == current_gpu() ? "the opener" : "another";
+  rank.observe("device", attributes.device == rank.gpus() - 1 - rank.pair().source ? "the owner" : otherwise);
+}
+
+const Case declaration{
+    {.id = "peer.lazy_renumbered",
+     .needs = {Need::legacy_memory},
+     .shape = Shape::each_link,
+     .pairs = Pairs::peers,
+     .claims = {"open.lazy_peer"},
+     .roles = {{"exporter", lend_buffer}, {"importer", importer, Isolation::none, Visible::reversed}},
+     .catches = {"lazy_flag_ignored"}}};
+
+}  // namespace
+}  // namespace cts

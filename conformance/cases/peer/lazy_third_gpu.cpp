@@ -1,0 +1,32 @@
+// Whether a lazy open on one GPU lets a third reach the mapping, and what opening the same handle there gives.
+#include "kit/peers.hpp"
+
+namespace cts {
+namespace {
+
+void importer(Rank& rank) {
+  const int third = third_peer(rank.pair());
+  const Mapping mapping{"buffer"};
+  rank.check("mapping_works", "open.lazy_peer", still_holds(mapping, rank.pattern("data")));
+  rank.observe("third_gpu_reaches", yes_or_no(is_reachable_from(third, mapping)));
+
+  const OnGpu on{third};
+  Opened again;
+  const cudaError_t result =
+      CTS_TRY(cudaIpcOpenMemHandle(again.out(), rank.receive<Offer>("buffer").handle, cudaIpcMemLazyEnablePeerAccess));
+  rank.observe("open_on_second_gpu", text(result));
+  if (result != cudaSuccess) return;
+  rank.observe("same_pointer", yes_or_no(again.get() == mapping.base()));
+  rank.check("second_mapping_works", "open.lazy_peer", still_holds({again.get(), block_bytes}, rank.pattern("data")));
+}
+
+const Case declaration{{.id = "peer.lazy_third_gpu",
+                        .needs = {Need::legacy_memory, Need::three_peers},
+                        .shape = Shape::each_link,
+                        .pairs = Pairs::peers,
+                        .claims = {"open.lazy_peer"},
+                        .roles = {{"exporter", lend_buffer}, {"importer", importer}},
+                        .catches = {"lazy_flag_ignored"}}};
+
+}  // namespace
+}  // namespace cts

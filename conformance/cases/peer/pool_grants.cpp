@@ -1,0 +1,36 @@
+// A pool ignores enabled peer access and obeys its own grants, and a new pool inherits none.
+#include "kit/peers.hpp"
+#include "kit/pools.hpp"
+
+namespace cts {
+namespace {
+
+void driver(Rank& rank) {
+  const auto [from, to] = rank.pair();
+  const PeerAccess enabled{from, to};
+  const OnGpu on{to};
+  const Pool pool = make_pool(cudaMemHandleTypeNone);
+  const PoolBuffer buffer{pool, block_bytes, rank.pattern("data")};
+  rank.check("own_gpu", "pool.default_access", equal(cudaMemAccessFlagsProtReadWrite, access_of(pool, to)));
+  rank.check("enabling_grants_nothing", "pool.ignores_peer_access",
+             equal(cudaMemAccessFlagsProtNone, access_of(pool, from)));
+  grant(pool, from);
+  rank.check("granted", "pool.access", equal(cudaMemAccessFlagsProtReadWrite, access_of(pool, from)));
+  rank.check("earlier_allocation", "pool.access",
+             Region{buffer.base(), buffer.bytes(), from}.holds(rank.pattern("data")));
+  rank.check("new_pool", "pool.default_access",
+             equal(cudaMemAccessFlagsProtNone, access_of(make_pool(cudaMemHandleTypeNone), from)));
+  grant(pool, from, cudaMemAccessFlagsProtNone);
+  rank.check("revoked", "pool.access", equal(cudaMemAccessFlagsProtNone, access_of(pool, from)));
+}
+
+const Case declaration{{.id = "peer.pool_grants",
+                        .needs = {Need::pools},
+                        .shape = Shape::each_link,
+                        .pairs = Pairs::peers,
+                        .claims = {"pool.default_access", "pool.ignores_peer_access", "pool.access"},
+                        .roles = {{"driver", driver}},
+                        .catches = {"pool_access_misreported"}}};
+
+}  // namespace
+}  // namespace cts

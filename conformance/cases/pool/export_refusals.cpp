@@ -1,0 +1,41 @@
+// The default pool, a pool with no handle type, and flags other than zero are refused at export. A pointer exported
+// before its pool is observed.
+#include "kit/pools.hpp"
+
+namespace cts {
+namespace {
+
+cudaError_t try_export(cudaMemPool_t pool, unsigned flags = 0) {
+  int number = -1;
+  const cudaError_t result = CTS_TRY(cudaMemPoolExportToShareableHandle(&number, pool, pool_descriptor, flags));
+  const Descriptor closes{number};
+  return result;
+}
+
+void exporter(Rank& rank) {
+  cudaMemPool_t default_pool = nullptr;
+  CTS_MUST(cudaDeviceGetDefaultMemPool(&default_pool, 0));
+  const Pool plain = make_pool(cudaMemHandleTypeNone);
+  const Pool shareable = make_pool();
+  cudaMemPoolPtrExportData data{};
+  rank.observe("pointer_before_pool",
+               text(CTS_TRY(cudaMemPoolExportPointer(&data, allocate_from(shareable.get(), 4_KiB).get()))));
+  rank.observe("pointer_of_plain_pool",
+               text(CTS_TRY(cudaMemPoolExportPointer(&data, allocate_from(plain.get(), 4_KiB).get()))));
+  rank.observe("pointer_from_malloc", text(CTS_TRY(cudaMemPoolExportPointer(&data, allocate(4_KiB).get()))));
+
+  check_refused("default_pool", "pool.needs_handle_type", try_export(default_pool));
+  check_refused("no_handle_type", "pool.needs_handle_type", try_export(plain.get()));
+  check_refused("flags", "pool.flags_zero", try_export(shareable.get(), 1));
+  rank.check("control", "pool.needs_handle_type", succeeds(try_export(shareable.get())));
+  CTS_MUST(cudaMemPoolExportPointer(&data, allocate_from(shareable.get(), 4_KiB).get()));
+}
+
+const Case declaration{{.id = "pool.export_refusals",
+                        .needs = {Need::pool_export},
+                        .claims = {"pool.needs_handle_type", "pool.flags_zero"},
+                        .roles = {{"exporter", exporter}},
+                        .catches = {"pool_export_accepts_anything"}}};
+
+}  // namespace
+}  // namespace cts

@@ -1,0 +1,29 @@
+// What importing one pointer twice gives, and what one free then leaves.
+#include "kit/pools.hpp"
+
+namespace cts {
+namespace {
+
+void importer(Rank& rank) {
+  const Pool pool = import_pool("pool");
+  auto offered = rank.receive<PoolOffer>("buffer");
+  PoolImport first{pool, offered};
+  rank.check("data", "pool.pointer_shares", first.holds(rank.pattern("data")));
+  void* second = nullptr;
+  const cudaError_t again = CTS_TRY(cudaMemPoolImportPointer(&second, pool.get(), &offered.data));
+  rank.observe("second_import", text(again));
+  if (again != cudaSuccess) return;
+  rank.observe("same_pointer", yes_or_no(second == first.base()));
+  CTS_MUST(cudaFree(first.owner.disown()));
+  rank.observe("mapped_after_one_free", yes_or_no(is_reachable(second)));
+  rank.observe("second_free", text(CTS_TRY(cudaFree(second))));
+}
+
+const Case declaration{{.id = "pool.import_twice",
+                        .needs = {Need::pool_export},
+                        .claims = {"pool.pointer_shares"},
+                        .roles = {{"exporter", lend_pool_buffer}, {"importer", importer}},
+                        .catches = {"pool_import_private"}}};
+
+}  // namespace
+}  // namespace cts

@@ -1,0 +1,33 @@
+// An import may be freed with cudaFree or with cudaFreeAsync. The exporter's allocation goes on, and can be imported
+// again.
+#include "kit/pools.hpp"
+
+namespace cts {
+namespace {
+
+void exporter(Rank& rank) {
+  const Pool pool = offer_pool("pool", "importer");
+  const PoolBuffer buffer{pool, block_bytes, rank.pattern("data")};
+  offer_pointer("buffer", buffer);
+  rank.outlast();
+  rank.check("exporter_data", "pool.free_either_way", buffer.holds(rank.pattern("data")));
+}
+
+void importer(Rank& rank) {
+  const Pool pool = import_pool("pool");
+  PoolImport first{pool, "buffer"};
+  rank.check("free", "pool.free_either_way", succeeds(CTS_TRY(cudaFree(first.owner.disown()))));
+  PoolImport second{pool, "buffer"};
+  rank.check("imported_again", "pool.pointer_shares", second.holds(rank.pattern("data")));
+  rank.check("free_async", "pool.free_either_way", succeeds(CTS_TRY(cudaFreeAsync(second.owner.disown(), nullptr))));
+  CTS_MUST(cudaDeviceSynchronize());
+}
+
+const Case declaration{{.id = "pool.importer_frees",
+                        .needs = {Need::pool_export},
+                        .claims = {"pool.free_either_way", "pool.pointer_shares"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"pool_free_zeroes"}}};
+
+}  // namespace
+}  // namespace cts

@@ -1,0 +1,42 @@
+// The memory comes back when the last reference goes, whether the unmap or the release comes last.
+#include "kit/readings.hpp"
+#include "kit/vmm.hpp"
+
+namespace cts {
+namespace {
+
+void exporter(Rank& rank) {
+  for (const char* order : {"release_last", "unmap_last"}) {
+    rank.send_descriptor(order, "importer", descriptor_of(make_physical(noticeable_bytes)).get());
+    rank.meet("released");
+    rank.meet("measured");
+  }
+}
+
+void importer(Rank& rank) {
+  for (const std::string order : {"release_last", "unmap_last"}) {
+    Physical physical = import_physical(order);
+    Reservation range{noticeable_bytes};
+    range.map(physical, noticeable_bytes);
+    range.grant();
+    rank.meet("released");
+    const auto unmap = [&] { range.unmap(); };
+    const auto release = [&] { CTS_MUST(release_physical(physical.disown())); };
+    const long long before = free_memory();
+    order == "release_last" ? unmap() : release();
+    const long long between = free_memory();
+    order == "release_last" ? release() : unmap();
+    check_change(order + "_kept", "vmm.lives_while_referenced", between - before, 0, 2);
+    check_change(order + "_freed", "vmm.freed_when_unreferenced", free_memory() - between, noticeable_bytes, 2);
+    rank.meet("measured");
+  }
+}
+
+const Case declaration{{.id = "vmm.freed_at_last_reference",
+                        .needs = {Need::vmm},
+                        .claims = {"vmm.lives_while_referenced", "vmm.freed_when_unreferenced"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"release_ignored"}}};
+
+}  // namespace
+}  // namespace cts

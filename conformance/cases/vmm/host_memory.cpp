@@ -1,0 +1,35 @@
+// Memory created on a host NUMA node is shared by descriptor, and both processes' kernels use it.
+#include "kit/vmm.hpp"
+
+namespace cts {
+namespace {
+
+CUmemAllocationProp on_host() {
+  CUmemAllocationProp properties = vmm_properties();
+  properties.location = {static_cast<CUmemLocationType>(host_numa_location), 0};
+  return properties;
+}
+
+void exporter(Rank& rank) {
+  const Physical physical = make_physical(granule(on_host()), on_host());
+  const VmmMapping mapping{physical, granule(on_host())};
+  mapping.fill(rank.pattern("data"));
+  rank.send_descriptor("memory", "importer", descriptor_of(physical).get());
+  rank.outlast();
+  rank.check("reply", "vmm.host_memory", mapping.holds(rank.pattern("reply")));
+}
+
+void importer(Rank& rank) {
+  const VmmMapping mapping{import_physical("memory"), granule(on_host())};
+  rank.check("data", "vmm.host_memory", mapping.holds(rank.pattern("data")));
+  mapping.fill(rank.pattern("reply"));
+}
+
+const Case declaration{{.id = "vmm.host_memory",
+                        .needs = {Need::host_vmm},
+                        .claims = {"vmm.host_memory"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"vmm_import_private"}}};
+
+}  // namespace
+}  // namespace cts

@@ -1,0 +1,37 @@
+// A descriptor keeps the memory alive after the exporter has released it and exited, and a mapping does after the
+// descriptor and the handle are gone.
+#include "kit/vmm.hpp"
+
+namespace cts {
+namespace {
+
+void exporter(Rank& rank) {
+  {
+    const Physical physical = make_physical();
+    VmmMapping{physical}.fill(rank.pattern("data"));
+    rank.send_descriptor("memory", "importer", descriptor_of(physical).get());
+  }
+  rank.may_end();
+  _exit(0);
+}
+
+void importer(Rank& rank) {
+  workbench();
+  Descriptor descriptor = rank.receive_descriptor("memory");
+  rank.await_end("exporter");
+  Physical physical = import_physical(descriptor);
+  const VmmMapping mapping{physical};
+  rank.check("after_exporter", "vmm.lives_while_referenced", mapping.holds(rank.pattern("data")));
+  descriptor.close();
+  CTS_MUST(release_physical(physical.disown()));
+  rank.check("after_release", "vmm.lives_while_referenced", mapping.holds(rank.pattern("data")));
+}
+
+const Case declaration{{.id = "vmm.outlives_exporter",
+                        .needs = {Need::vmm},
+                        .claims = {"vmm.lives_while_referenced"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"second_read_all_ones"}}};
+
+}  // namespace
+}  // namespace cts

@@ -1,0 +1,34 @@
+// An importer with read-only access reads the data, and does not take write access from the exporter.
+#include "kit/vmm.hpp"
+
+namespace cts {
+namespace {
+
+void exporter(Rank& rank) {
+  const Physical physical = offer_physical("memory", "importer");
+  const VmmMapping mapping{physical};
+  rank.meet("granted");
+  rank.check("exporter_access", "vmm.access", equal(CU_MEM_ACCESS_FLAGS_PROT_READWRITE, mapping.owner.access()));
+  mapping.fill(rank.pattern("data"));
+  rank.meet("written");
+  rank.outlast();
+}
+
+void importer(Rank& rank) {
+  Reservation range;
+  range.map(import_physical("memory"));
+  range.grant(0, CU_MEM_ACCESS_FLAGS_PROT_READ);
+  rank.check("importer_access", "vmm.access", equal(CU_MEM_ACCESS_FLAGS_PROT_READ, range.access()));
+  rank.meet("granted");
+  rank.meet("written");
+  rank.check("data", "vmm.access", range.region().holds(rank.pattern("data")));
+}
+
+const Case declaration{{.id = "vmm.read_only",
+                        .needs = {Need::vmm},
+                        .claims = {"vmm.access"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"read_only_ignored"}}};
+
+}  // namespace
+}  // namespace cts

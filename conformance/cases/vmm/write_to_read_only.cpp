@@ -1,0 +1,33 @@
+// A kernel that writes through a read-only mapping faults, and the exporter's data stays as it was.
+#include "kit/vmm.hpp"
+
+namespace cts {
+namespace {
+
+void exporter(Rank& rank) {
+  const Physical physical = make_physical();
+  const VmmMapping mapping{physical};
+  mapping.fill(rank.pattern("data"));
+  rank.send_descriptor("memory", "importer", descriptor_of(physical).get());
+  rank.outlast();
+  rank.check("data_untouched", "vmm.access", mapping.holds(rank.pattern("data")));
+}
+
+void importer(Rank& rank) {
+  Reservation range;
+  range.map(import_physical("memory"));
+  range.grant(0, CU_MEM_ACCESS_FLAGS_PROT_READ);
+  rank.check("control", "vmm.access", range.region().holds(rank.pattern("data")));
+  range.region().store(rank.pattern("forbidden"), nullptr);
+  check_refused("write", "vmm.access", CTS_TRY(cudaDeviceSynchronize()));
+}
+
+const Case declaration{{.id = "vmm.write_to_read_only",
+                        .needs = {Need::vmm},
+                        .disruptive = true,
+                        .claims = {"vmm.access"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"read_only_ignored"}}};
+
+}  // namespace
+}  // namespace cts

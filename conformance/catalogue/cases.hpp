@@ -1,0 +1,56 @@
+// The cases as data, for the supervisor, which cannot link them. The build writes the file from the rank program.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json.hpp"
+
+namespace cts {
+
+struct RoleInfo {
+  std::string name{};
+  Isolation isolation = Isolation::none;
+  Visible visible = Visible::all;
+};
+
+struct CaseInfo {
+  std::string id{};
+  std::string summary{};
+  std::string source{};
+  std::vector<Need> needs{};
+  Shape shape = Shape::one_gpu;
+  Pairs pairs = Pairs::any;
+  Profile profile = Profile::standard;
+  bool disruptive = false;
+  std::vector<std::string> claims{};
+  std::vector<RoleInfo> roles{};
+  std::vector<std::string> catches{};
+  std::vector<std::string> conditional_claims{};  // those among `claims` that a run may leave unchecked
+
+  [[nodiscard]] std::string area() const { return id.substr(0, id.find('.')); }
+
+  // Those declared, and those that follow from its shape and its roles' isolation.
+  [[nodiscard]] std::vector<Need> all_needs() const;
+};
+
+CTS_DECLARE_JSON(RoleInfo);
+CTS_DECLARE_JSON(CaseInfo);
+
+// Lower-case letters, digits and underscores on each side of one dot, so an id is safe as a file name.
+bool is_case_id(std::string_view id);
+
+// Throws if a declaration makes no sense.
+std::string catalogue_text(std::vector<CaseInfo> cases);
+std::vector<CaseInfo> read_catalogue(const fs::path& file);
+
+const CaseInfo* find_case(const std::vector<CaseInfo>& cases, std::string_view id);
+
+// The cases that match any of the globs; all, if there are none. Throws if a glob matches nothing.
+std::vector<CaseInfo> matching(const std::vector<CaseInfo>& cases, const std::vector<std::string>& globs);
+
+// As `matching`, within a profile. A case named exactly is taken whatever its profile.
+std::vector<CaseInfo> select_cases(const std::vector<CaseInfo>& cases, const std::vector<std::string>& globs,
+                                   Profile profile, bool disruptive);
+
+}  // namespace cts

@@ -1,0 +1,49 @@
+// What the documentation promises, in our own words. The vendor's text is found by fingerprint and never stored.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+#include "base/names.hpp"
+
+namespace cts {
+
+enum class ClaimKind { integrity, detail };
+template <>
+inline constexpr std::string_view spelling<ClaimKind> = "integrity detail";
+
+// A sentence in the comment above a function in a toolkit's header.
+struct Citation {
+  std::string function;
+  std::string fingerprint;
+};
+
+struct Claim {
+  std::string id{};
+  ClaimKind kind = ClaimKind::integrity;
+  std::string says{};
+  std::vector<Citation> citations{};
+  std::string guide{};  // or the title of a section of the Programming Guide
+
+  [[nodiscard]] std::string source() const;
+};
+
+// Sentences that no case can test.
+struct Untestable {
+  std::string reason;
+  std::vector<Citation> citations;
+};
+
+struct Claims {
+  std::map<std::string, Claim> by_id;
+  std::vector<Untestable> untestable;
+
+  // A claim that is not known, as in results from a later release, counts as one of integrity.
+  [[nodiscard]] Claim find(const std::string& id) const;
+};
+
+Claims read_claims(const fs::path& folder);
+
+}  // namespace cts

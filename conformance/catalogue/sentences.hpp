@@ -1,0 +1,38 @@
+// The sentences that a toolkit's headers say about a function, and their fingerprints.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+
+namespace cts {
+
+// Two hashes of the sentence's words, in lower case and without punctuation: one that is exact, and one that changes
+// little when few words do. Neither gives the text back.
+std::string fingerprint(std::string_view sentence);
+
+// Whether two fingerprints could be of one sentence, reworded. Lower is closer; nothing if they are too far apart.
+std::optional<int> rewording_distance(std::string_view one, std::string_view other);
+
+// From the comment above the function's declaration. Parameters count as sentences; the lists of return codes and of
+// related functions do not. Nothing if the header does not declare it.
+std::optional<std::vector<std::string>> sentences_about(std::string_view header, const std::string& function);
+
+class Toolkit {
+ public:
+  // Takes a toolkit's root or its include folder.
+  explicit Toolkit(const fs::path& folder);
+
+  [[nodiscard]] const fs::path& include_folder() const { return include_; }
+  [[nodiscard]] std::string version() const;
+  [[nodiscard]] std::vector<std::string> sentences(const std::string& function) const;
+
+ private:
+  fs::path include_;
+  std::string runtime_header_;
+  std::string driver_header_;
+};
+
+}  // namespace cts

@@ -1,0 +1,96 @@
+#include "base/text.hpp"
+#include "build_facts.hpp"
+#include "catalogue/audit.hpp"
+#include "cli/commands.hpp"
+#include "report/terminal.hpp"
+
+namespace cts {
+namespace {
+
+fs::path default_toolkit() {
+  for (const fs::path folder : {std::string{IPC_CTS_TOOLKIT}, environment("CUDA_HOME"), environment("CUDA_PATH")}) {
+    std::error_code ignored;
+    if (!folder.empty() && fs::exists(folder, ignored)) return folder;
+  }
+  return "/usr/local/cuda";
+}
+
+std::string state_of(const Claim& claim, const Audit& found) {
+  if (claim.citations.empty()) return "guide";
+  Wording worst = Wording::present;
+  for (const SentenceAudit& sentence : found.sentences) {
+    if (sentence.claim == claim.id) worst = std::max(worst, sentence.wording);
+  }
+  return name_of(worst);
+}
+
+Json audit_json(const Claims& claims, const Audit& found, const Toolkit& toolkit) {
+  Json json{{"format", 1},
+            {"toolkit", toolkit.version()},
+            {"gaps", found.gaps},
+            {"claims", Json::array()},
+            {"sentences", Json::array()}};
+  for (const auto& [id, claim] : claims.by_id) {
+    json["claims"].push_back({{"id", id},
+                              {"kind", claim.kind},
+                              {"says", claim.says},
+                              {"source", claim.source()},
+                              {"wording", state_of(claim, found)},
+                              {"cases", found.cases_by_claim.at(id)}});
+  }
+  for (const SentenceAudit& sentence : found.sentences) {
+    json["sentences"].push_back({{"function", sentence.citation.function},
+                                 {"fingerprint", sentence.citation.fingerprint},
+                                 {"wording", sentence.wording},
+                                 {"text", sentence.text},
+                                 {"claim", sentence.claim},
+                                 {"untestable", sentence.reason}});
+  }
+  return json;
+}
+
+void print_audit(const Claims& claims, const Audit& found, const Toolkit& toolkit) {
+  for (const auto& [id, claim] : claims.by_id) {
+    say(fmt::format("{} ({}; {}: {})\n", id, name_of(claim.kind), claim.source(), state_of(claim, found)),
+        Colour::bold);
+    say(fmt::format("    {}\n    cases: {}\n", claim.says, joined(found.cases_by_claim.at(id))));
+  }
+  std::map<Wording, int> counts;
+  int untestable = 0;
+  for (const SentenceAudit& sentence : found.sentences) {
+    ++counts[sentence.wording];
+    untestable += sentence.reason.empty() ? 0 : 1;
+    if (sentence.wording == Wording::present) continue;
+    const std::string was = sentence.claim.empty() ? "untestable: " + sentence.reason : sentence.claim;
+    say(fmt::format("\n{} \"{} {}\"{}\n", name_of(sentence.wording), sentence.citation.function,
+                    sentence.citation.fingerprint, sentence.wording == Wording::added ? "" : " (" + was + ")"),
+        Colour::yellow);
+    if (!sentence.text.empty()) say("    " + sentence.text + "\n");
+  }
+  say(
+      fmt::format("\n{}. CUDA {} in {}: {} sentences as recorded, {} reworded, {} dropped, {} added; {} are listed as "
+                  "untestable.\n",
+                  counted(claims.by_id.size(), "claim"), toolkit.version(), toolkit.include_folder().string(),
+                  counts[Wording::present], counts[Wording::reworded], counts[Wording::dropped], counts[Wording::added],
+                  untestable));
+  for (const auto& gap : found.gaps) say("  " + gap + "\n", Colour::red);
+  say(found.gaps.empty() ? "NO GAP\n" : counted(found.gaps.size(), "gap") + "\n",
+      found.gaps.empty() ? Colour::green : Colour::red);
+}
+
+}  // namespace
+
+ExitCode claims_command(const Options& options) {
+  const Installation installation;
+  const Claims claims = installation.standard().claims;
+  const Toolkit toolkit{options.toolkit.empty() ? default_toolkit() : fs::path{options.toolkit}};
+  const Audit found = audit(claims, installation.cases(), toolkit);
+  if (options.json) {
+    emit(to_document(audit_json(claims, found, toolkit)));
+  } else {
+    print_audit(claims, found, toolkit);
+  }
+  return found.gaps.empty() ? ExitCode::green : ExitCode::red;
+}
+
+}  // namespace cts

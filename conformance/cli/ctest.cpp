@@ -1,0 +1,129 @@
+// The steps behind the tests that ctest discovers: a set-up, one test a case, and a closing summary.
+#include <fcntl.h>
+
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/ctest_selection.hpp"
+#include "report/terminal.hpp"
+#include "runner/case_runner.hpp"
+
+namespace cts {
+namespace {
+
+// Under ctest, variables stand for the flags.
+Options with_variables(Options options) {
+  options.target = {environment("IPC_CTS_SIM"), environment("IPC_CTS_TOPOLOGY")};
+  options.expected = environment("IPC_CTS_EXPECTED");
+  options.fault = environment("IPC_CTS_FAULT_NAME");
+  // ctest changes folder, and a relative name means what it meant in the user's shell.
+  for (std::string* file : {&options.expected, &options.target.topology}) {
+    if (!file->empty()) *file = (fs::path{environment("PWD")} / *file).lexically_normal();
+  }
+  if (const std::string name = environment("IPC_CTS_PROFILE"); !name.empty()) {
+    const auto profile = named<Profile>(name);
+    if (!profile) fail("IPC_CTS_PROFILE is \"{}\"; expected one of {}", name, choices_of<Profile>());
+    options.profile = *profile;
+  }
+  return options;
+}
+
+std::string cmake_string(const std::string& text) {
+  return '"' + replaced(replaced(replaced(text, "\\", "\\\\"), "\"", "\\\""), "$", "\\$") + '"';
+}
+
+std::string test_declarations(const Installation& installation, const Options& options) {
+  const std::string command =
+      fmt::format("{} ctest --out {}", cmake_string(installation.program()), cmake_string(options.folder));
+  // The supervisor keeps the deadlines. ctest's own limit would cut a sweep short that is recovering from hangs.
+  const auto test = [&](const std::string& name, const std::string& step, const std::string& properties) {
+    return fmt::format("add_test({0} {1} {2})\nset_tests_properties({0} PROPERTIES TIMEOUT 86400 {3})\n", name, command,
+                       step, properties);
+  };
+  std::string text = test("setup", "setup", "FIXTURES_SETUP ipc_cts");
+  for (const CaseInfo& info : select_cases(installation.cases(), {}, options.profile, false)) {
+    std::vector<std::string> labels{info.area()};
+    for (const Profile profile : all_of<Profile>()) {
+      if (profile >= info.profile) labels.push_back(name_of(profile));
+    }
+    // Every case uses GPU 0, so one lock keeps any two off the same GPU.
+    text += test(info.id, "case " + info.id,
+                 fmt::format("FIXTURES_REQUIRED ipc_cts RESOURCE_LOCK gpus SKIP_RETURN_CODE 77 LABELS \"{}\"",
+                             joined(labels, ";")));
+  }
+  return text + test("summary", "summary", "FIXTURES_CLEANUP ipc_cts");
+}
+
+void set_previous_results_aside(const ResultsFolder& folder) {
+  const auto holds_results = [](const fs::path& path) { return ResultsFolder{path}.has_plan(); };
+  if (!holds_results(folder.path())) return;
+  const Descriptor lock = folder.lock();
+  const fs::path previous = (folder.path() / "").parent_path().string() + ".previous";
+  if (holds_results(previous)) fs::remove_all(previous);
+  fs::rename(folder.path(), previous);
+  say("The previous results are now in " + previous.string() + "\n");
+}
+
+ExitCode set_up(const Installation& installation, const Options& options) {
+  const ResultsFolder folder{options.folder};
+  set_previous_results_aside(folder);  // first, so that a failed set-up cannot leave them to be judged again
+  folder.require_unused();
+  Standard standard = installation.standard(options.expected);
+  auto cases = select_cases(installation.cases(), {}, options.profile, false);
+  const auto selected = tests_selected_by_ctest(test_declarations(installation, options));
+  std::erase_if(cases, [&](const CaseInfo& info) { return !contains(selected, info.id); });
+  const Plan plan = make_plan(options, cases, Target{installation, options.target});
+  installation.match_file(standard, plan.platform);
+  folder.begin(plan);
+  print_heading(plan, standard);
+  return ExitCode::green;
+}
+
+ExitCode run_one(const Installation& installation, const ResultsFolder& folder, const std::string& id) {
+  const Plan plan = folder.read_plan();
+  const Descriptor lock = folder.lock();
+  const fs::path halt_note = folder.path() / "halted";
+  if (const auto reason = try_read(halt_note)) fail("not run: {}", *reason);
+  const CaseInfo info = matching(installation.cases(), {id}).front();
+  const Standard standard = stored_standard(installation, folder, plan);
+  int repeat = 1;
+  while (folder.has_started(info.id, repeat)) ++repeat;  // ctest --repeat
+  try {
+    run_case(info, repeat, plan, Target{installation, {plan.sim, plan.topology}}, folder);
+  } catch (const Halted& error) {
+    write_file(halt_note, error.what());
+    complain(error.what());
+  }
+  const std::vector<CaseResult> results{judge_case(folder.read_case(info.id, repeat), standard, plan.platform)};
+  print_banner(plan.platform.simulated, plan.fault);
+  print_progress(results.front(), 1, 1);
+  print_measurements(results);
+  print_findings(results, plan, standard.claims);
+  // One case that proved nothing is a skip. The summary fails if they all did.
+  const ExitCode code = exit_code(results, {});
+  return code == ExitCode::unjudged && results.front().verdict == Verdict::uncovered ? ExitCode::skipped : code;
+}
+
+ExitCode summarise(const Installation& installation, const ResultsFolder& folder) {
+  if (!folder.has_plan()) fail("no case ran, because the set-up failed");
+  const Plan plan = folder.read_plan();
+  const Standard standard = stored_standard(installation, folder, plan);
+  print_heading(plan, standard);
+  return close_folder(folder, plan, standard);
+}
+
+}  // namespace
+
+ExitCode ctest_command(const Options& options) {
+  const Installation installation;
+  const std::string& step = options.words.front();
+  if (step == "discover") {
+    emit(test_declarations(installation, with_variables(options)));
+    return ExitCode::green;
+  }
+  if (step == "setup") return set_up(installation, with_variables(options));
+  if (step == "case") return run_one(installation, ResultsFolder{options.folder}, options.words.back());
+  if (step == "summary") return summarise(installation, ResultsFolder{options.folder});
+  fail("unknown step {}; expected discover, setup, case or summary", step);
+}
+
+}  // namespace cts

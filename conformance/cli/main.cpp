@@ -1,0 +1,167 @@
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <csignal>
+
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+
+namespace cts {
+namespace {
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "ipc-cts " + version());
+    app_.footer("Exit codes: 0 green, 1 red, 2 could not judge, 77 every selected case is unsupported.");
+    add_running_commands();
+    add_reading_commands();
+  }
+
+  int run(int count, char** words) {
+    try {
+      app_.parse(count, words);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : static_cast<int>(ExitCode::unjudged);
+    }
+    if (chosen_ == nullptr) fail("name a command; `ipc-cts --help` lists them");
+    return static_cast<int>(chosen_(options_));
+  }
+
+ private:
+  using Handler = ExitCode (*)(const Options&);
+
+  CLI::App& add(const char* name, const char* help, Handler handler) {
+    app_.require_subcommand(0, 1);
+    return *app_.add_subcommand(name, help)->callback([this, handler] { chosen_ = handler; });
+  }
+
+  // An empty value is usually an unset variable in a script, and must not pass for no option at all.
+  static CLI::Option* add_text(CLI::App& command, const char* name, std::string& value, const char* type,
+                               const char* help) {
+    const auto not_empty = [](const std::string& text) -> std::string {
+      return text.empty() ? "the value is empty" : "";
+    };
+    return command.add_option(name, value, help)->type_name(type)->check(not_empty);
+  }
+
+  CLI::Option* add_target(CLI::App& command) {
+    add_text(command, "--topology", options_.target.topology, "FILE",
+             "Label the links from the output of `nvidia-smi topo -m`");
+    return add_text(command, "--sim", options_.target.sim, "MACHINE", "Use a simulated machine, such as pxb-4");
+  }
+
+  void add_timeout(CLI::App& command) {
+    const auto set = [this](const double& seconds) {
+      if (!(seconds >= 0.1 && seconds <= 86400))
+        throw CLI::ValidationError{"--timeout", "expected 0.1 to 86400 seconds"};
+      options_.timeout = seconds;
+    };
+    command.add_option_function<double>("--timeout", set, "The deadline of the probe and of each round of a case (60)")
+        ->type_name("SECONDS");
+  }
+
+  void add_selection(CLI::App& command) {
+    command.add_option("GLOB", options_.globs, "Case ids, or globs such as 'event.*'");
+  }
+  void add_json(CLI::App& command) { command.add_flag("--json", options_.json, "Print JSON"); }
+  void add_expected(CLI::App& command) {
+    add_text(command, "--expected", options_.expected, "FILE", "Judge against this file");
+  }
+  void add_results(CLI::App& command) {
+    add_text(command, "RESULTS_DIR", options_.folder, "", "The folder that a run wrote")->required();
+  }
+  void add_disruptive(CLI::App& command) {
+    command.add_flag("--disruptive", options_.disruptive, "Include the cases that fault a GPU or use up a resource");
+  }
+
+  void add_seed(CLI::App& command) {
+    const auto set = [this](const std::string& text) {
+      std::uint64_t seed = 0;
+      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+      if (error != std::errc{} || end != text.data() + text.size())
+        throw CLI::ValidationError{"--seed", "expected a whole number from 0 to 2^64 - 1"};
+      options_.seed = seed;
+    };
+    command.add_option_function<std::string>("--seed", set, "The seed of the data patterns (random)")->type_name("N");
+  }
+
+  void add_running_commands() {
+    CLI::App& run = add("run", "Run cases and judge them", run_command);
+    add_selection(run);
+    const auto set_profile = [this](const std::string& name) {
+      const auto profile = named<Profile>(name);
+      if (!profile) throw CLI::ValidationError{"--profile", "expected one of " + choices_of<Profile>()};
+      options_.profile = *profile;
+    };
+    run.add_option_function<std::string>("--profile", set_profile, "quick, standard (the default) or full")
+        ->type_name("NAME");
+    add_expected(run);
+    auto* out =
+        add_text(run, "--out", options_.folder, "DIR", "A new folder for the results (under ./ipc-cts-results)");
+    run.add_flag("--resume", options_.resume, "Finish the run in --out, with the options that it began with")
+        ->needs(out);
+    run.add_option("--repeat", options_.repeat, "Run the selection this many times")
+        ->type_name("N")
+        ->check(CLI::Range(1, 100000));
+    add_seed(run);
+    run.add_flag("--fail-fast", options_.fail_fast, "Stop at the first case that is not green");
+    add_timeout(run);
+    add_disruptive(run);
+    add_text(run, "--fault", options_.fault, "NAME", "Inject a fault, to see the suite catch it");
+    add_target(run);
+
+    CLI::App& platform = add("platform", "Describe this machine", platform_command);
+    add_json(platform);
+    add_timeout(platform);
+    add_target(platform);
+
+    CLI::App& faults = add("faults", "Run each fault against the cases that name it", faults_command);
+    add_selection(faults);
+    add_json(faults);
+    faults.add_flag("--list", options_.list, "Only list the faults");
+    add_timeout(faults);
+    add_disruptive(faults);
+    add_target(faults);
+
+    CLI::App& exec =
+        add("exec", "Run a program that links the shared CUDA runtime on a simulated machine", exec_command);
+    add_target(exec)->required();
+    exec.add_option("PROGRAM", options_.words, "The program and its arguments, after --")->required();
+
+    CLI::App& ctest = *add("ctest", "A step of a ctest run", ctest_command).group("");
+    add_text(ctest, "--out", options_.folder, "DIR", "The results folder")->required();
+    add_timeout(ctest);
+    ctest.get_option("--timeout")->envname("IPC_CTS_TIMEOUT");
+    ctest.add_option("STEP", options_.words)->required();
+  }
+
+  void add_reading_commands() {
+    CLI::App& list = add("list", "List the cases", list_command);
+    add_selection(list);
+    add_json(list);
+
+    add_results(add("record", "Print the expected file that a run implies", record_command));
+
+    CLI::App& judge = add("judge", "Judge a stored run again; needs no GPU", judge_command);
+    add_results(judge);
+    add_expected(judge);
+
+    CLI::App& claims = add("claims", "Check the claims against the cases and a toolkit's headers", claims_command);
+    add_text(claims, "--toolkit", options_.toolkit, "DIR", "A CUDA toolkit (the one that the suite was built with)");
+    add_json(claims);
+  }
+
+  CLI::App app_{"The conformance suite for CUDA inter-process sharing and peer access.", "ipc-cts"};
+  Options options_;
+  Handler chosen_ = nullptr;
+};
+
+}  // namespace
+}  // namespace cts
+
+int main(int count, char** words) try {
+  return cts::CommandLine{}.run(count, words);
+} catch (const std::exception& error) {
+  cts::complain(error.what());
+  return static_cast<int>(cts::ExitCode::unjudged);
+}

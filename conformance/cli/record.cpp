@@ -1,0 +1,18 @@
+#include "cli/commands.hpp"
+#include "judge/recording.hpp"
+
+namespace cts {
+
+ExitCode record_command(const Options& options) {
+  const ResultsFolder folder{options.folder};
+  const Plan plan = folder.read_plan();
+  const std::string text =
+      record_expected(plan.platform, folder.read_cases(plan), Installation{}.standard().deviations);
+  emit(text);
+  if (text.find(", reason = \"\" }") != std::string::npos) {
+    complain("some failures are no known deviation; the file will not load until each has a written reason");
+  }
+  return ExitCode::green;
+}
+
+}  // namespace cts

@@ -1,0 +1,62 @@
+// Expected files, one a platform, and the known deviations that hold on any.
+#pragma once
+
+#include <map>
+
+#include "catalogue/cases.hpp"
+#include "judge/outcomes.hpp"
+#include "platform/platform.hpp"
+
+namespace cts {
+
+inline constexpr int expected_format = 1;
+inline constexpr std::string_view deviations_file_name = "known-deviations.toml";
+
+// A contradiction of the documentation that has been understood.
+struct Deviation {
+  std::string id{};
+  std::string claim{};
+  std::vector<std::string> checks{};  // as "case/check"
+  Status status = Status::fail;
+  std::string value{};
+  std::string says{};
+};
+
+std::vector<Deviation> read_deviations(const fs::path& file);
+
+// The deviation with exactly this outcome's name, status, claim and value, or null.
+const Deviation* deviation_for(const std::vector<Deviation>& deviations, const std::string& key,
+                               const Outcome& outcome);
+
+struct ExpectedLine {
+  Status status = Status::observed;
+  std::string value{};
+  std::string reason{};
+  std::string place{};  // file and line
+};
+
+struct ExpectedFile {
+  std::string name{};
+  std::string simulated{};
+  std::string gpu{};
+  std::optional<int> gpus{};
+  std::string driver{};
+  std::vector<Need> has{};
+  Matrix<std::string> links{};
+  Matrix<bool> peers{};
+  std::map<std::string, ExpectedLine> lines{};  // by "case/check"
+
+  [[nodiscard]] bool matches(const Platform& platform) const;
+};
+
+// `wanted` is a branch ("580"), a version ("580.178.04"), or an inclusive range of either ("570..580").
+bool driver_matches(std::string_view wanted, std::string_view version);
+
+ExpectedFile read_expected(const fs::path& file, const std::vector<CaseInfo>& cases,
+                           const std::vector<Deviation>& deviations);
+
+// The file in the folder that matches the platform. Throws if two do.
+std::optional<ExpectedFile> find_expected(const fs::path& folder, const Platform& platform,
+                                          const std::vector<CaseInfo>& cases, const std::vector<Deviation>& deviations);
+
+}  // namespace cts

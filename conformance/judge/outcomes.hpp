@@ -1,0 +1,63 @@
+// What a case's journal says, measured against the documentation alone.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json.hpp"
+
+namespace cts {
+
+// From best to worst. A case takes the worst of its outcomes.
+enum class Status { unsupported, observed, pass, inconclusive, fail, blocked, timeout, crash, incomplete, error };
+template <>
+inline constexpr std::string_view spelling<Status> =
+    "unsupported observed pass inconclusive fail blocked timeout crash incomplete error";
+
+inline bool is_failure(Status status) { return status >= Status::fail && status <= Status::crash; }
+
+// The name of the outcome that says how a round ended, when it did not end normally.
+inline constexpr std::string_view completion = "completed";
+
+struct Outcome {
+  std::string name{};
+  Status status = Status::error;
+  std::string value{};
+  std::string claim{};
+  std::string wanted{};
+  std::string detail{};
+  std::string role{};
+  std::string site{};
+  std::optional<Pair> pair{};
+  std::optional<Mechanism> mechanism{};
+  std::optional<Need> need{};
+};
+
+struct Measurement {
+  std::string name{};
+  double number = 0;
+  std::string unit{};
+  double low = 0;
+  double high = 0;
+  std::optional<Pair> pair{};
+};
+
+// One run of one case.
+struct CaseRun {
+  std::string id{};
+  int repeat = 1;
+  double seconds = 0;
+  int processes = 0;
+  std::vector<Outcome> outcomes{};
+  std::vector<Measurement> measurements{};
+  std::vector<std::string> completed{};  // the completion name of each round that ended normally
+  std::vector<std::string> libraries{};  // that served the ranks' calls, by their own report
+  std::string simulated{};
+  std::string fault{};
+  bool fault_fired = false;
+};
+
+// An empty journal, or one without its end, gives an `incomplete` outcome.
+CaseRun interpret(const std::string& id, int repeat, const std::vector<Record>& journal);
+
+}  // namespace cts

@@ -1,0 +1,48 @@
+#include "judge/results.hpp"
+
+#include <set>
+
+namespace cts {
+namespace {
+
+// A GPU counts once something was learnt on it. A finding that names no pair was made on GPU 0.
+int count_gpus_tested(const std::vector<CaseResult>& cases) {
+  std::set<int> gpus;
+  for (const CaseResult& result : cases) {
+    for (const Check& check : result.checks) {
+      if (check.verdict == Verdict::uncovered || check.verdict == Verdict::unjudged ||
+          check.status == Status::unsupported)
+        continue;
+      const Pair pair = check.pair.value_or(Pair{});
+      gpus.insert({pair.source, pair.destination});
+    }
+  }
+  return static_cast<int>(gpus.size());
+}
+
+}  // namespace
+
+CTS_DEFINE_JSON(Plan, version, program_hash, profile, seed, timeout, repeat, disruptive, fail_fast, sim, topology,
+                fault, expected, preload, cases, platform)
+
+Results conclude(Plan plan, std::vector<CaseResult> cases, const Standard& standard) {
+  Results results{.plan = std::move(plan), .cases = std::move(cases)};
+  const Platform& platform = results.plan.platform;
+  results.simulated = platform.simulated;
+  results.fault = results.plan.fault;
+  for (const CaseResult& result : results.cases) {
+    if (results.simulated.empty()) results.simulated = result.run.simulated;
+    if (results.fault.empty()) results.fault = result.run.fault;
+  }
+  if (standard.file) {
+    results.expected_file = standard.file->name;
+    results.differences = platform_differences(*standard.file, platform);
+  }
+  results.matrix = pair_matrix(results.cases, platform);
+  results.diagnosis = diagnose(results.matrix, platform);
+  results.gpus_tested = count_gpus_tested(results.cases);
+  results.code = exit_code(results.cases, results.differences);
+  return results;
+}
+
+}  // namespace cts

@@ -1,0 +1,46 @@
+// A whole run, judged.
+#pragma once
+
+#include "judge/diagnosis.hpp"
+
+namespace cts {
+
+inline constexpr int results_format = 1;
+
+// What was asked for. It is stored before the first case starts.
+struct Plan {
+  std::string version{};
+  std::string program_hash{};
+  Profile profile = Profile::standard;
+  std::uint64_t seed = 0;
+  double timeout = 0;
+  int repeat = 1;
+  bool disruptive = false;
+  bool fail_fast = false;
+  std::string sim{};
+  std::string topology{};
+  std::string fault{};
+  std::string expected{};  // a file that the user named
+  std::string preload{};   // the user's LD_PRELOAD
+  std::vector<std::string> cases{};
+  Platform platform{};
+};
+
+CTS_DECLARE_JSON(Plan);
+
+struct Results {
+  Plan plan{};
+  std::string simulated{};  // as the probe and the ranks reported it
+  std::string fault{};
+  std::string expected_file{};
+  std::vector<Difference> differences{};
+  std::vector<CaseResult> cases{};
+  std::vector<PairRow> matrix{};
+  std::optional<Diagnosis> diagnosis{};
+  int gpus_tested = 0;
+  ExitCode code = ExitCode::unjudged;
+};
+
+Results conclude(Plan plan, std::vector<CaseResult> cases, const Standard& standard);
+
+}  // namespace cts

@@ -1,0 +1,165 @@
+#include "judge/verdicts.hpp"
+
+#include <set>
+
+#include "base/text.hpp"
+
+namespace cts {
+namespace {
+
+const ExpectedLine* line_for(const std::string& key, const Standard& standard) {
+  if (!standard.file) return nullptr;
+  const auto found = standard.file->lines.find(key);
+  return found == standard.file->lines.end() ? nullptr : &found->second;
+}
+
+std::string describe(const ExpectedLine& line) {
+  return fmt::format("{} expects {} \"{}\"{}", line.place, name_of(line.status), line.value,
+                     line.reason.empty() ? "" : ": " + line.reason);
+}
+
+Check judge_against_line(const Outcome& outcome, const ExpectedLine& line) {
+  const bool agrees = line.status == outcome.status && line.value == outcome.value;
+  if (outcome.status == Status::pass) return {outcome, Verdict::improved, describe(line)};
+  if (!agrees) return {outcome, Verdict::changed, describe(line)};
+  return {outcome, is_failure(outcome.status) ? Verdict::known : Verdict::expected, line.reason};
+}
+
+// Whether the part of the case that would have produced this check was skipped or cut short.
+bool was_cut_short(const std::string& name, const CaseRun& run, const Platform& platform) {
+  for (const auto& word : split(replaced(name.substr(0, name.find('/')), "->", " "), ' ')) {
+    const bool is_number =
+        !word.empty() && word.size() < 4 && word.find_first_not_of("0123456789") == std::string::npos;
+    if (is_number && std::stoi(word) >= platform.gpu_count()) return true;  // reported once, as a missing GPU
+  }
+  return std::any_of(run.outcomes.begin(), run.outcomes.end(), [&](const Outcome& outcome) {
+    const bool stops = outcome.status >= Status::inconclusive || outcome.status == Status::unsupported;
+    return stops && (!outcome.pair || name.starts_with(outcome.pair->label() + "/"));
+  });
+}
+
+// A line that no outcome answers is either a failure that has gone, or a name that does not exist.
+std::vector<Check> unanswered_lines(const CaseRun& run, const ExpectedFile& file, const Platform& platform) {
+  std::set<std::string> answered;
+  for (const Outcome& outcome : run.outcomes) answered.insert(outcome.name);
+  std::vector<Check> checks;
+  const std::string prefix = run.id + "/";
+  for (auto entry = file.lines.lower_bound(prefix); entry != file.lines.end() && entry->first.starts_with(prefix);
+       ++entry) {
+    const std::string name = entry->first.substr(prefix.size());
+    if (answered.contains(name)) continue;
+    if (contains(run.completed, name)) {
+      checks.push_back(judge_against_line({name, Status::pass, "ran to its end"}, entry->second));
+    } else if (!was_cut_short(name, run, platform)) {
+      const std::string cause = fmt::format("{}: the case made no check named \"{}\"", entry->second.place, name);
+      checks.push_back({{name, Status::error, cause}, Verdict::unjudged});
+    }
+  }
+  return checks;
+}
+
+void compare_pairs(const ExpectedFile& file, const Platform& platform, std::vector<Difference>& differences) {
+  for (const Pair pair : platform.ordered_pairs()) {
+    const auto last = static_cast<std::size_t>(std::max(pair.source, pair.destination));
+    if (last < file.links.size() && pair.source < pair.destination) {
+      const std::string was = cell(file.links, pair);
+      const std::string now = cell(platform.probed_links, pair);
+      const bool both_known = was != unknown_link && now != unknown_link;
+      if (was != now)
+        differences.push_back({fmt::format("the link {} is {}, not {}", pair.label(), now, was), both_known});
+    }
+    if (last < file.peers.size() && cell(file.peers, pair) && !cell(platform.peers, pair)) {
+      differences.push_back(
+          {fmt::format("GPU {} no longer has GPU {} as a peer", pair.source, pair.destination), true});
+    }
+  }
+}
+
+}  // namespace
+
+Check judge_outcome(const std::string& case_id, const Outcome& outcome, const Standard& standard,
+                    const Platform& platform) {
+  if (outcome.status >= Status::incomplete) return {outcome, Verdict::unjudged};
+  if (outcome.status == Status::inconclusive) return {outcome, Verdict::uncovered};
+  if (outcome.status == Status::unsupported) {
+    // A pair may lack what the machine has. Losing one pair is a difference in the platform.
+    const bool lost =
+        standard.file && outcome.need && contains(standard.file->has, *outcome.need) && !platform.offers(*outcome.need);
+    if (!lost) return {outcome, Verdict::uncovered};
+    return {outcome, Verdict::regressed,
+            fmt::format("{} says that this platform has {}", standard.file->name, name_of(*outcome.need))};
+  }
+  const std::string key = case_id + "/" + outcome.name;
+  if (const ExpectedLine* line = line_for(key, standard)) return judge_against_line(outcome, *line);
+  if (outcome.status == Status::pass) return {outcome, Verdict::expected};
+  if (outcome.status == Status::observed) return {outcome, Verdict::fresh};
+  if (const Deviation* deviation = deviation_for(standard.deviations, key, outcome)) {
+    return {outcome, Verdict::known, deviation->says};
+  }
+  const bool is_detail = standard.claims.find(outcome.claim).kind == ClaimKind::detail;
+  return {outcome, is_detail && !standard.file ? Verdict::noted : Verdict::regressed};
+}
+
+CaseResult judge_case(CaseRun run, const Standard& standard, const Platform& platform) {
+  CaseResult result{.status = Status::unsupported, .verdict = Verdict::expected};
+  for (const Outcome& outcome : run.outcomes)
+    result.checks.push_back(judge_outcome(run.id, outcome, standard, platform));
+  if (standard.file) {
+    for (Check& check : unanswered_lines(run, *standard.file, platform)) result.checks.push_back(std::move(check));
+  }
+  for (const Check& check : result.checks) {
+    result.status = std::max(result.status, check.status);
+    result.verdict = std::max(result.verdict, check.verdict);
+  }
+  run.outcomes = std::vector<Outcome>{};
+  result.run = std::move(run);
+  return result;
+}
+
+std::vector<Difference> platform_differences(const ExpectedFile& file, const Platform& platform) {
+  std::vector<Difference> differences;
+  if (file.simulated != platform.simulated) {
+    const auto kind = [](const std::string& name) {
+      return name.empty() ? "hardware" : "the simulated machine " + name;
+    };
+    differences.push_back(
+        {fmt::format("the file describes {}, and this is {}", kind(file.simulated), kind(platform.simulated))});
+  }
+  if (!file.gpu.empty() && file.gpu != platform.gpu(0).name) {
+    differences.push_back({fmt::format("the GPU is {}, not {}", platform.gpu(0).name, file.gpu)});
+  }
+  if (!file.driver.empty() && !driver_matches(file.driver, platform.driver)) {
+    differences.push_back(
+        {fmt::format("the driver is {}, not {}", platform.driver.empty() ? "unknown" : platform.driver, file.driver)});
+  }
+  const int gpus = file.gpus.value_or(static_cast<int>(file.links.size()));
+  if (gpus > 0 && gpus != platform.gpu_count()) {
+    differences.push_back(
+        {fmt::format("{} visible, not {}", counted(platform.gpus.size(), "GPU"), gpus), platform.gpu_count() < gpus});
+  }
+  for (const Need need : file.has) {
+    if (!platform.offers(need))
+      differences.push_back({fmt::format("{} is lost: {}", name_of(need), platform.why_lacking(need)), true});
+  }
+  compare_pairs(file, platform, differences);
+  return differences;
+}
+
+ExitCode exit_code(const std::vector<CaseResult>& cases, const std::vector<Difference>& differences) {
+  bool red = std::any_of(differences.begin(), differences.end(), [](const Difference& one) { return one.is_red; });
+  bool unjudged = cases.empty();
+  bool all_unsupported = true;
+  bool learnt_something = false;
+  for (const CaseResult& result : cases) {
+    red |= is_red(result.verdict);
+    unjudged |= result.verdict == Verdict::unjudged;
+    all_unsupported &= result.status == Status::unsupported;
+    for (const Check& check : result.checks) learnt_something |= check.verdict != Verdict::uncovered;
+  }
+  if (red) return ExitCode::red;
+  if (unjudged) return ExitCode::unjudged;
+  if (all_unsupported) return ExitCode::skipped;
+  return learnt_something ? ExitCode::green : ExitCode::unjudged;
+}
+
+}  // namespace cts

@@ -1,0 +1,52 @@
+// Compares outcomes with what is expected of the platform.
+#pragma once
+
+#include "catalogue/claims.hpp"
+#include "judge/expected.hpp"
+
+namespace cts {
+
+// From best to worst. Those after `unjudged` are red.
+enum class Verdict { expected, fresh, uncovered, known, noted, unjudged, improved, changed, regressed };
+template <>
+inline constexpr std::string_view spelling<Verdict> =
+    "expected new uncovered known noted unjudged improved changed regressed";
+
+inline bool is_red(Verdict verdict) { return verdict > Verdict::unjudged; }
+
+enum class ExitCode { green = 0, red = 1, unjudged = 2, skipped = 77 };
+
+// All that a verdict depends on, besides the outcome.
+struct Standard {
+  Claims claims{};
+  std::vector<Deviation> deviations{};
+  std::optional<ExpectedFile> file{};
+};
+
+struct Check : Outcome {
+  Verdict verdict = Verdict::unjudged;
+  std::string note{};  // what the expected file or the known deviation says
+};
+
+struct CaseResult {
+  CaseRun run{};  // its outcomes have become `checks`
+  Status status = Status::error;
+  Verdict verdict = Verdict::unjudged;
+  std::vector<Check> checks{};
+};
+
+Check judge_outcome(const std::string& case_id, const Outcome& outcome, const Standard& standard,
+                    const Platform& platform);
+CaseResult judge_case(CaseRun run, const Standard& standard, const Platform& platform);
+
+// How the machine differs from the one that the file describes.
+struct Difference {
+  std::string text;
+  bool is_red = false;
+};
+
+std::vector<Difference> platform_differences(const ExpectedFile& file, const Platform& platform);
+
+ExitCode exit_code(const std::vector<CaseResult>& cases, const std::vector<Difference>& differences);
+
+}  // namespace cts

@@ -1,0 +1,127 @@
+// Making CUDA calls from a case, and judging what they return.
+#pragma once
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <utility>
+
+#include "kit/rank.hpp"
+
+// A call whose result the case examines.
+#define CTS_TRY(...) (cts::this_rank().step(#__VA_ARGS__, cts::Site{}, true), (__VA_ARGS__))
+
+// A call that the scenario depends on. If it fails, the round is `blocked`.
+#define CTS_MUST(...) cts::must((cts::this_rank().step(#__VA_ARGS__, cts::Site{}, true), (__VA_ARGS__)), #__VA_ARGS__)
+
+// As CTS_MUST, for the kit's housekeeping, which would only clutter a list of steps.
+#define CTS_QUIETLY(...) \
+  cts::must((cts::this_rank().step(#__VA_ARGS__, cts::Site{}, false), (__VA_ARGS__)), #__VA_ARGS__)
+
+// As CTS_MUST, for a call that takes memory. A shortage makes the round inconclusive.
+#define CTS_ALLOCATE(...) \
+  cts::must_allocate((cts::this_rank().step(#__VA_ARGS__, cts::Site{}, true), (__VA_ARGS__)), #__VA_ARGS__)
+
+constexpr std::size_t operator""_KiB(unsigned long long count) { return count << 10U; }
+constexpr std::size_t operator""_MiB(unsigned long long count) { return count << 20U; }
+
+namespace cts {
+
+inline std::string text(cudaError_t result) { return cudaGetErrorName(result); }
+
+std::string text(CUresult result);
+
+// Whether the current GPU is so full that running out of memory says nothing about the driver.
+bool memory_is_short();
+
+[[noreturn]] void block(const std::string& call, const std::string& result, Site site);
+
+// The driver's and the runtime's codes agree on zero for success and on two for out of memory.
+template <class Result>
+bool is_out_of_memory(Result result) {
+  return static_cast<int>(result) == cudaErrorMemoryAllocation;
+}
+
+template <class Result>
+void must(Result result, const char* call, Site site = Site{}) {
+  if (result == Result{}) return;
+  if (is_out_of_memory(result) && memory_is_short()) this_rank().give_up("too little free GPU memory", site);
+  block(call, text(result), site);
+}
+
+template <class Result>
+void must_allocate(Result result, const char* call, Site site = Site{}) {
+  if (is_out_of_memory(result)) this_rank().give_up("too little free GPU memory", site);
+  must(result, call, site);
+}
+
+template <class Result>
+Finding returns(Result wanted, Result seen) {
+  return {wanted == seen, text(wanted), text(seen)};
+}
+
+template <class Result>
+Finding succeeds(Result seen) {
+  return returns(Result{}, seen);
+}
+
+// For a refusal whose code the documentation does not fix: checks the refusal and observes the code.
+template <class Result>
+void check_refused(const std::string& name, const std::string& claim, Result seen, Site site = Site{}) {
+  this_rank().check(name, claim, that(seen != Result{}, "an error", "success", text(seen)), site);
+  this_rank().observe(name + "_code", text(seen), site);
+}
+
+// Owns a CUDA object, which `Destroy` releases.
+template <class Handle, auto Destroy>
+class Owned {
+ public:
+  Owned() = default;
+  Owned(Owned&& other) noexcept : handle_(other.disown()) {}
+  Owned& operator=(Owned&& other) noexcept {
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+  ~Owned() { reset(); }
+
+  [[nodiscard]] Handle get() const { return handle_; }
+  // For the call that creates the object to write to.
+  Handle* out() { return &handle_; }
+  // For a case that releases the object itself, or in which something else has.
+  Handle disown() { return std::exchange(handle_, Handle{}); }
+  void reset() {
+    if (handle_ == Handle{}) return;
+    this_rank().step("releasing a CUDA object", Site{}, false);
+    Destroy(disown());
+  }
+
+ private:
+  Handle handle_{};
+};
+
+int current_gpu();
+
+// Makes a GPU current for a scope.
+class OnGpu {
+ public:
+  explicit OnGpu(int gpu) : before_(current_gpu()), gpu_(gpu) {
+    if (gpu_ != before_) CTS_QUIETLY(cudaSetDevice(gpu_));
+  }
+  OnGpu(const OnGpu&) = delete;
+  OnGpu& operator=(const OnGpu&) = delete;
+  ~OnGpu() {
+    if (gpu_ != before_) cudaSetDevice(before_);
+  }
+
+ private:
+  int before_;
+  int gpu_;
+};
+
+// A stream of the current GPU. By default it does not synchronise with the legacy default stream.
+struct Stream : Owned<cudaStream_t, cudaStreamDestroy> {
+  explicit Stream(unsigned flags = cudaStreamNonBlocking) { CTS_QUIETLY(cudaStreamCreateWithFlags(out(), flags)); }
+};
+
+}  // namespace cts

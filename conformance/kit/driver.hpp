@@ -1,0 +1,22 @@
+// Driver calls, fetched through the runtime so that nothing links the driver.
+#pragma once
+
+#include "kit/calls.hpp"
+
+// CTS_DRIVER(cuMemCreate)(&handle, size, &properties, 0)
+#define CTS_DRIVER(name) reinterpret_cast<decltype(&(name))>(cts::driver_function(#name))
+
+namespace cts {
+
+// The function as CUDA 12.0 defined it; null if the driver has none.
+void* find_driver_function(const char* name);
+
+void* driver_function(const char* name);
+
+// Whether this process has a context on the GPU. Asking creates none.
+bool has_context(int gpu);
+
+// cuCtxCreate as CUDA 12.0 defined it. The headers' own form changes from release to release.
+CUresult create_context(CUcontext* context, int gpu);
+
+}  // namespace cts

@@ -1,0 +1,50 @@
+// Holds a stream, so that an order can be forced rather than raced.
+#pragma once
+
+#include <functional>
+
+#include "kit/workbench.hpp"
+
+namespace cts {
+
+// Allocate before holding, and free nothing while holding: either may wait for the held stream.
+// A latch lets go by itself after ten seconds, and the findings made since it was set become inconclusive.
+class Latch {
+ public:
+  Latch();
+  Latch(const Latch&) = delete;
+  Latch& operator=(const Latch&) = delete;
+  ~Latch();
+
+  // Uses a spinning kernel, or a host function where a display watchdog would kill that. Host functions run one at a
+  // time, so a case that holds two streams of one process needs Need::long_kernels.
+  void hold(cudaStream_t stream);
+  void release();
+
+  struct Flags {
+    Counter released;
+    Counter gave_up;
+    Counter ticket;
+    Counter finished;
+  };
+
+ private:
+  [[nodiscard]] Flags& flags() const { return *static_cast<Flags*>(pinned_.get()); }
+
+  Owned<void*, cudaFreeHost> pinned_;
+  int gpu_;
+  bool held_ = false;
+};
+
+// Polls for at most `seconds`, and at least a few times. Gives whether `done` became true.
+bool becomes_true(double seconds, const std::function<bool()>& done);
+
+// Long enough for an idle stream to finish trivial work many times over, also on a GPU shared in time slices.
+inline constexpr double short_dwell = 0.02;
+
+// Whether the stream's work is still unfinished after the dwell.
+Finding stays_pending(cudaStream_t stream, double dwell = short_dwell);
+
+double seconds_taken(const std::function<void()>& work);
+
+}  // namespace cts

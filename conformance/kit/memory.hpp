@@ -1,0 +1,69 @@
+// Sharing cudaMalloc memory through handles.
+#pragma once
+
+#include "kit/declaration.hpp"
+#include "kit/region.hpp"
+
+namespace cts {
+
+// The size of a shared buffer when size is not the point: one whole block of the allocator.
+inline constexpr std::size_t block_bytes = 2_MiB;
+
+inline cudaIpcMemHandle_t handle_of(const Region& region) {
+  cudaIpcMemHandle_t handle{};
+  CTS_MUST(cudaIpcGetMemHandle(&handle, region.base()));
+  return handle;
+}
+
+using Opened = Owned<void*, cudaIpcCloseMemHandle>;
+
+inline Opened open_memory(const cudaIpcMemHandle_t& handle) {
+  Opened opened;
+  CTS_MUST(cudaIpcOpenMemHandle(opened.out(), handle, cudaIpcMemLazyEnablePeerAccess));
+  return opened;
+}
+
+// What an importer needs to know of a buffer.
+struct Offer {
+  cudaIpcMemHandle_t handle;
+  std::size_t bytes;
+};
+
+inline void offer(const std::string& name, const Region& region, Site site = Site{}) {
+  this_rank().send(name, Offer{handle_of(region), region.bytes()}, site);
+}
+
+// Another process's buffer, opened on the current GPU.
+struct Mapping : OwningRegion<Opened> {
+  explicit Mapping(const Offer& offered) : OwningRegion(open_memory(offered.handle), offered.bytes) {}
+  explicit Mapping(const std::string& name, Site site = Site{}) : Mapping(this_rank().receive<Offer>(name, site)) {}
+  void close() { CTS_MUST(cudaIpcCloseMemHandle(owner.disown())); }
+};
+
+// A whole role: offers "buffer", filled with the pattern "data", until the other roles have returned.
+inline void lend_buffer(Rank& rank) {
+  const Buffer buffer{block_bytes, rank.pattern("data")};
+  offer("buffer", buffer);
+  rank.outlast();
+}
+
+// Whether the current GPU can use the pointer, going by its attributes. Unlike a load, asking cannot fault.
+inline bool is_reachable(const void* pointer) {
+  cudaPointerAttributes attributes{};
+  return CTS_TRY(cudaPointerGetAttributes(&attributes, pointer)) == cudaSuccess &&
+         attributes.type == cudaMemoryTypeDevice && attributes.devicePointer != nullptr;
+}
+
+// Checks the data only if the pointer is still reachable, so that a lost mapping is a finding and not a GPU fault.
+inline Finding still_holds(const Region& region, Pattern pattern) {
+  return is_reachable(region.base()) ? region.holds(pattern) : Finding{false, "every byte right", "not mapped"};
+}
+
+template <class Handle>
+bool same_bytes(const Handle& one, const Handle& other) {
+  return std::memcmp(&one, &other, sizeof one) == 0;
+}
+
+inline std::string yes_or_no(bool value) { return value ? "yes" : "no"; }
+
+}  // namespace cts

@@ -1,0 +1,57 @@
+#include "kit/ordering.hpp"
+
+#include <algorithm>
+
+namespace cts {
+
+void write_when_released(const std::string& phase, const Region& shared, cudaStream_t stream,
+                         const std::function<void()>& record) {
+  Rank& rank = this_rank();
+  Latch latch;
+  rank.meet(phase + " ready");  // The consumers have allocated, and have finished any earlier read.
+  shared.poison(rank.pattern(phase));
+  latch.hold(stream);
+  shared.store(rank.pattern(phase), stream);
+  record();
+  rank.meet(phase + " held");
+  rank.meet(phase + " dwelt");
+  latch.release();
+  CTS_MUST(cudaStreamSynchronize(stream));
+}
+
+double Reader::dwell_after_control() const {
+  cudaStream_t stream = workbench().stream.get();
+  const double control = seconds_taken([&] {
+    queue(stream);
+    CTS_MUST(cudaStreamSynchronize(stream));
+  });
+  if (saw_the_write().agrees) this_rank().give_up("the control saw a write that a latch should have held");
+  copy_.poison(fresh_);
+  return std::clamp(4 * control, short_dwell, std::max(2.0, 1.5 * control));
+}
+
+void read_after_wait(const std::string& phase, const std::string& claim, const Region& shared, cudaStream_t stream,
+                     const std::function<void()>& wait, Site site) {
+  Rank& rank = this_rank();
+  const Reader reader{shared, rank.pattern(phase)};
+  rank.meet(phase + " ready", site);
+  rank.meet(phase + " held", site);
+  const double dwell = reader.dwell_after_control();
+  wait();
+  reader.queue(stream);
+  rank.check(phase + "_blocks", claim, stays_pending(stream, dwell), site);
+  rank.meet(phase + " dwelt", site);
+  CTS_MUST(cudaStreamSynchronize(stream));
+  rank.check(phase + "_data", claim, reader.saw_the_write(), site);
+}
+
+void produce_once(Rank& rank) {
+  const Buffer buffer{block_bytes};
+  const Stream stream;
+  offer("buffer", buffer);
+  const Event event = offer_event("event");
+  write_when_released("wait", buffer, stream.get(), [&] { CTS_MUST(cudaEventRecord(event.get(), stream.get())); });
+  rank.outlast();
+}
+
+}  // namespace cts

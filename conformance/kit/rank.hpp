@@ -1,0 +1,182 @@
+// One process of a case: how it meets the others, and how it reports. Knows nothing of CUDA.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "kit/pattern.hpp"
+#include "terms/descriptor.hpp"
+#include "terms/record.hpp"
+
+namespace cts {
+
+// As a default argument, the place of the call.
+struct Site {
+  const char* file;
+  int line;
+  explicit Site(const char* in = __builtin_FILE(), int at = __builtin_LINE()) : file(in), line(at) {}
+  [[nodiscard]] std::string text() const { return std::string{file} + ":" + std::to_string(line); }
+};
+
+// What a check saw. `seen` must be the same in every run; counts, offsets and addresses belong in `detail`.
+struct Finding {
+  bool agrees = false;
+  std::string wanted{};
+  std::string seen{};
+  std::string detail{};
+};
+
+inline Finding that(bool agrees, const std::string& wanted, const std::string& otherwise, std::string detail = "") {
+  return {agrees, wanted, agrees ? wanted : otherwise, std::move(detail)};
+}
+
+inline Finding equal(long long wanted, long long seen) {
+  return {wanted == seen, std::to_string(wanted), std::to_string(seen)};
+}
+
+inline std::uint64_t keyed(std::uint64_t seed, const std::string& name) {
+  for (const char letter : name) seed = mix(seed + static_cast<unsigned char>(letter));
+  return mix(seed);
+}
+
+// Where the current round runs.
+struct Place {
+  std::string role{};
+  std::uint64_t seed = 0;  // differs from round to round
+  std::vector<Pair> pairs{};
+  std::vector<Need> has{};
+  std::vector<std::vector<bool>> peers{};  // [a][b]: a is advertised to reach the memory of b
+  std::vector<std::string> pci{};          // the address of each GPU
+};
+
+class Rank {
+ public:
+  virtual ~Rank() = default;
+
+  // Returns when every other living role has arrived at a meeting of this name.
+  virtual void meet(const std::string& name, Site site = Site{}) = 0;
+
+  // Returns when every other role has returned, so that they let go of what this one lent them.
+  virtual void outlast(Site site = Site{}) = 0;
+
+  // From here on this process may exit or be killed without that being a crash.
+  virtual void may_end() = 0;
+
+  // Waits for the end of a role that called may_end. Gives "exit 0", "SIGKILL" and the like.
+  virtual std::string await_end(const std::string& role, Site site = Site{}) = 0;
+
+  // A name is used once a round. Any number of roles may receive it.
+  template <class Value>
+  void send(const std::string& name, const Value& value, Site site = Site{}) {
+    static_assert(std::is_trivially_copyable_v<Value>);
+    post(name, std::string(reinterpret_cast<const char*>(&value), sizeof value), site);
+  }
+
+  template <class Value>
+  Value receive(const std::string& name, Site site = Site{}) {
+    const std::string bytes = fetch(name, site);
+    if (bytes.size() != sizeof(Value)) stop(RecordKind::error, "the message " + name + " has another type", "", site);
+    Value value{};
+    std::memcpy(&value, bytes.data(), sizeof value);
+    return value;
+  }
+
+  virtual void send_descriptor(const std::string& name, const std::string& role, int number, Site site = Site{}) = 0;
+
+  virtual Descriptor receive_descriptor(const std::string& name, Site site = Site{}) = 0;
+
+  // Scores a finding against a documented claim. When a name is repeated, its first failure stands.
+  void check(const std::string& name, const std::string& claim, const Finding& finding, Site site = Site{}) {
+    report({RecordKind::check, name, finding.seen, claim, finding.wanted, finding.detail, finding.agrees}, site);
+  }
+
+  // Records a value that the documentation does not fix.
+  void observe(const std::string& name, const std::string& value, Site site = Site{}) {
+    report({.kind = RecordKind::observation, .name = name, .value = value}, site);
+  }
+
+  // Records a time or a size. It is reported and never judged.
+  void measure(const std::string& name, double number, const std::string& unit, double low = 0, double high = 0) {
+    report({.kind = RecordKind::measurement, .name = name, .value = unit, .number = number, .low = low, .high = high});
+  }
+
+  void inconclusive(const std::string& name, const std::string& why, Site site = Site{}) {
+    report({.kind = RecordKind::inconclusive, .name = name, .value = why}, site);
+  }
+
+  // Ends the round for every role as inconclusive.
+  [[noreturn]] void give_up(const std::string& why, Site site = Site{}) { stop(RecordKind::gave_up, why, "", site); }
+
+  // Whether an optional part of a case can run. If it cannot, the part is recorded as unsupported.
+  bool supports(const std::string& part, Need need) {
+    if (!has(need)) report({.kind = RecordKind::unsupported, .name = part, .need = need});
+    return has(need);
+  }
+
+  // Puts the findings that follow, and a hang, in a column of the pair matrix.
+  void via(Mechanism mechanism) { report({.kind = RecordKind::via, .mechanism = mechanism}); }
+
+  // Names the pair that the findings that follow are about, in a round with several.
+  void about(std::optional<Pair> pair) { subject_ = pair; }
+
+  // The same name gives the same data in every role of a round.
+  [[nodiscard]] Pattern pattern(const std::string& name) const { return {keyed(place_.seed, name)}; }
+
+  [[nodiscard]] bool has(Need need) const {
+    for (const Need present : place_.has) {
+      if (present == need) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] const std::string& role() const { return place_.role; }
+
+  [[nodiscard]] Pair pair() const { return place_.pairs.at(0); }
+
+  [[nodiscard]] const std::vector<Pair>& pairs() const { return place_.pairs; }
+
+  [[nodiscard]] int gpus() const { return static_cast<int>(place_.pci.size()); }
+
+  [[nodiscard]] const std::string& pci(int gpu) const { return place_.pci.at(static_cast<std::size_t>(gpu)); }
+
+  [[nodiscard]] bool are_peers(int from, int to) const {
+    return place_.peers.at(static_cast<std::size_t>(from)).at(static_cast<std::size_t>(to));
+  }
+
+  // The rest serves the kit. A step is what a crash or a timeout will name; only listed ones reach the journal.
+  virtual void step(const char* text, Site site, bool listed) = 0;
+
+  void report(Record record, Site site = Site{}) {
+    record.pair = subject_;
+    record.site = site.text();
+    write(std::move(record));
+  }
+
+  [[noreturn]] void stop(RecordKind kind, const std::string& value, const std::string& detail, Site site) {
+    report({.kind = kind, .value = value, .detail = detail}, site);
+    _exit(0);  // Unwinding would call into a driver that may be stuck.
+  }
+
+ protected:
+  void enter(Place place) {
+    place_ = std::move(place);
+    subject_.reset();
+  }
+
+ private:
+  virtual void post(const std::string& name, const std::string& bytes, Site site) = 0;
+  virtual std::string fetch(const std::string& name, Site site) = 0;
+  virtual void write(Record record) = 0;
+
+  Place place_;
+  std::optional<Pair> subject_;
+};
+
+// The rank that this process is. The launcher defines it.
+Rank& this_rank();
+
+}  // namespace cts

@@ -1,0 +1,90 @@
+#include "kit/region.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "kit/mismatch.hpp"
+
+namespace cts {
+
+Region Region::window(std::size_t offset, std::size_t size) const {
+  if (offset + size > size_) this_rank().stop(RecordKind::error, "a window lies outside its region", "", Site{});
+  Region result = *this;
+  result.offset_ += offset;
+  result.size_ = size;
+  return result;
+}
+
+void Region::fill(Pattern pattern) const {
+  const OnGpu on{gpu_};
+  cudaStream_t stream = workbench().stream.get();
+  const Job job{.destination = base_, .size = bytes_, .pattern = pattern.from(-static_cast<std::int64_t>(offset_))};
+  CTS_QUIETLY(launch(Kernel::fill, job, stream));
+  CTS_QUIETLY(cudaStreamSynchronize(stream));
+}
+
+void Region::store(Pattern pattern, cudaStream_t stream) const {
+  CTS_MUST(launch(Kernel::fill, {.destination = data(), .size = size_, .pattern = pattern}, stream));
+}
+
+void Region::deliver(Pattern pattern) const {
+  const OnGpu on{gpu_};
+  store(pattern, workbench().stream.get());
+  CTS_QUIETLY(cudaStreamSynchronize(workbench().stream.get()));
+}
+
+Finding Region::compare(Pattern payload, Pattern guards) const {
+  const OnGpu on{gpu_};
+  cudaStream_t stream = workbench().stream.get();
+  auto* on_gpu = static_cast<Tally*>(workbench().scratch.get());
+  const std::size_t end = offset_ + size_;
+  const std::array<Job, 3> parts{
+      Job{nullptr, data(), size_, payload, on_gpu},
+      Job{nullptr, base_, offset_, guards.from(-static_cast<std::int64_t>(offset_)), on_gpu + 1},
+      Job{nullptr, base_ + end, bytes_ - end, guards.from(static_cast<std::int64_t>(size_)), on_gpu + 2}};
+  std::array<Tally, 3> tallies{};
+  CTS_QUIETLY(cudaMemcpyAsync(on_gpu, tallies.data(), sizeof tallies, cudaMemcpyHostToDevice, stream));
+  for (const Job& part : parts) CTS_QUIETLY(launch(Kernel::compare, part, stream));
+  CTS_QUIETLY(cudaMemcpyAsync(tallies.data(), on_gpu, sizeof tallies, cudaMemcpyDeviceToHost, stream));
+  CTS_QUIETLY(cudaStreamSynchronize(stream));
+
+  const std::string right = "every byte right";
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    const Job& part = parts[index];
+    const Tally& tally = tallies[index];
+    if (tally.compared != part.size) return {false, right, "the comparison did not run"};
+    if (tally.wrong == 0) continue;
+    const std::string extent = std::to_string(tally.wrong) + " of " + std::to_string(part.size) +
+                               " bytes wrong, the first at offset " +
+                               std::to_string(part.source + tally.first - data());
+    if (index > 0) return {false, right, "guard bytes changed", extent};
+    std::vector<std::uint8_t> sample(std::min<std::size_t>(mismatch_sample, part.size - tally.first));
+    CTS_QUIETLY(cudaMemcpyAsync(sample.data(), part.source + tally.first, sample.size(), cudaMemcpyDefault, stream));
+    CTS_QUIETLY(cudaStreamSynchronize(stream));
+    const auto [shape, shift] = classify(tally, payload, sample);
+    return {false, right, shape, extent + (shift == 0 ? "" : ", from " + std::to_string(shift) + " bytes further on")};
+  }
+  return {true, right, right};
+}
+
+void copy_by_kernel(const Region& destination, const Region& source, cudaStream_t stream) {
+  CTS_MUST(launch(Kernel::copy, {destination.data(), source.data(), source.size()}, stream));
+}
+
+Allocation allocate(std::size_t bytes) {
+  Allocation allocation;
+  CTS_ALLOCATE(cudaMalloc(allocation.out(), bytes));
+  return allocation;
+}
+
+std::size_t affordable(std::size_t wanted, std::size_t count) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  CTS_QUIETLY(cudaMemGetInfo(&free, &total));
+  const std::size_t bytes = std::min(wanted, free / 4 / count) / 2_MiB * 2_MiB;
+  if (bytes == 0) this_rank().give_up("too little free GPU memory");
+  this_rank().measure("size", static_cast<double>(bytes), "bytes");
+  return bytes;
+}
+
+}  // namespace cts

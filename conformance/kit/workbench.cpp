@@ -1,0 +1,32 @@
+#include "kit/workbench.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace cts {
+
+thread_local std::map<int, Workbench> workbenches;
+
+cudaError_t launch(Kernel kernel, Job job, cudaStream_t stream) {
+  constexpr unsigned threads = 256;
+  constexpr std::size_t bytes_per_block = threads * sizeof(Chunk) * 4;
+  std::size_t blocks = std::min<std::size_t>(job.size / bytes_per_block + 1, 1U << 20U);
+  if (kernel == Kernel::await || kernel == Kernel::publish) blocks = 1;
+  if (kernel == Kernel::count) blocks = 64;
+  void* argument = &job;
+  return cudaLaunchKernel(address_of(kernel), dim3{static_cast<unsigned>(blocks)}, dim3{threads}, &argument, 0, stream);
+}
+
+Workbench::Workbench() {
+  // A whole block, so that it never shares one with a case's small allocation.
+  must_allocate(cudaMalloc(scratch.out(), 2_MiB), "cudaMalloc");
+  cudaFuncAttributes ignored{};
+#define CTS_LOAD_KERNEL(name) CTS_QUIETLY(cudaFuncGetAttributes(&ignored, address_of(Kernel::name)));
+  CTS_FOR_EACH_KERNEL(CTS_LOAD_KERNEL)
+}
+
+Workbench& workbench() { return workbenches[current_gpu()]; }
+
+void drop_workbench() { workbenches.erase(current_gpu()); }
+
+}  // namespace cts

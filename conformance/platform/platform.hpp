@@ -1,0 +1,118 @@
+// What a machine is, as far as sharing and peer access go.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json.hpp"
+
+namespace cts {
+
+inline constexpr int most_gpus = 64;
+inline constexpr std::string_view unknown_link = "unknown";
+
+template <class Cell>
+using Matrix = std::vector<std::vector<Cell>>;
+
+template <class Cell>
+Cell cell(const Matrix<Cell>& matrix, Pair pair) {
+  return matrix.at(static_cast<std::size_t>(pair.source)).at(static_cast<std::size_t>(pair.destination));
+}
+
+// What a bridge's Access Control Services do to peer traffic.
+enum class Acs { unknown, absent, off, redirect };
+template <>
+inline constexpr std::string_view spelling<Acs> = "unknown absent off redirect";
+
+enum class Iommu { unknown, none, passthrough, translating };
+template <>
+inline constexpr std::string_view spelling<Iommu> = "unknown none passthrough translating";
+
+enum class Switch { unknown, off, on };
+template <>
+inline constexpr std::string_view spelling<Switch> = "unknown off on";
+
+enum class ComputeMode { shared, exclusive, prohibited };
+template <>
+inline constexpr std::string_view spelling<ComputeMode> = "shared exclusive prohibited";
+
+struct Bridge {
+  std::string pci{};
+  Acs acs = Acs::unknown;
+  std::string acs_detail{};  // the control bits as lspci names them, or why they are unknown
+};
+
+struct Gpu {
+  std::string name{};
+  std::string uuid{};
+  std::string pci{};
+  std::string compute_capability{};
+  std::optional<int> nvml_index{};  // its number in nvidia-smi
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t free_bytes = 0;
+  std::optional<std::uint64_t> bar1_bytes{};
+  ComputeMode compute_mode = ComputeMode::shared;
+  Switch mig = Switch::unknown;
+  Switch mps = Switch::unknown;
+  Iommu iommu = Iommu::unknown;
+  std::string iommu_detail{};
+  std::optional<std::vector<Bridge>> bridges{};  // from the root port down; nothing if sysfs does not show the GPU
+};
+
+struct Host {
+  std::string kernel{};
+  Switch virtual_machine = Switch::unknown;
+  bool wsl = false;
+  bool gvisor = false;
+  bool container = false;
+};
+
+struct Platform {
+  std::string simulated{};  // the simulated machine that answered the probe; empty on hardware
+  std::string driver{};     // such as 580.178.04; empty without NVML
+  std::string driver_cuda{};
+  std::string runtime{};
+  std::vector<Gpu> gpus{};  // numbered as CUDA numbers them in the user's environment
+  std::optional<int> gpus_on_bus{};
+  std::optional<int> gpus_in_nvml{};
+  Matrix<std::string> links{};
+  Matrix<std::string> probed_links{};  // differs from `links` only under --topology
+  Matrix<bool> peers{};                // [a][b]: a is advertised to reach the memory of b
+  Matrix<bool> peer_atomics{};
+  Host host{};
+  std::vector<Need> has{};
+  std::map<std::string, std::string> lacks{};  // the reason for each need that is not in `has`
+
+  [[nodiscard]] int gpu_count() const { return static_cast<int>(gpus.size()); }
+  [[nodiscard]] const Gpu& gpu(int number) const { return gpus.at(static_cast<std::size_t>(number)); }
+  [[nodiscard]] bool offers(Need need) const;
+  [[nodiscard]] std::string why_lacking(Need need) const;
+  [[nodiscard]] bool are_mutual_peers(Pair pair) const;
+
+  // Every ordered pair of different GPUs.
+  [[nodiscard]] std::vector<Pair> ordered_pairs() const;
+
+  // The bridges that traffic between the two crosses below the one they share; nothing if sysfs does not say.
+  [[nodiscard]] std::optional<std::vector<Bridge>> path(Pair pair) const;
+
+  void decide(Need need, bool present, const std::string& why_not);
+};
+
+// Whether the need depends on the user's privileges rather than on the GPUs and their driver.
+bool is_privilege(Need need);
+
+CTS_DECLARE_JSON(Bridge);
+CTS_DECLARE_JSON(Gpu);
+CTS_DECLARE_JSON(Host);
+CTS_DECLARE_JSON(Platform);
+
+// Throws unless every matrix is square and as large as the number of GPUs.
+void require_consistent(const Platform& platform, std::string_view origin);
+
+// With the path of each pair added, as `ipc-cts platform --json` prints it.
+Json with_paths(const Platform& platform);
+
+}  // namespace cts

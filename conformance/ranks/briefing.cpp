@@ -1,0 +1,8 @@
+#include "ranks/briefing.hpp"
+
+namespace cts {
+
+CTS_DEFINE_JSON(Round, label, pairs, players, gpus)
+CTS_DEFINE_JSON(Briefing, subject, roles, rounds, ranks, timeout, seed, has, peers, pci)
+
+}  // namespace cts

@@ -1,0 +1,32 @@
+// Starts a process in namespaces of its own, or as another user.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+
+#include "terms/terms.hpp"
+
+namespace cts {
+
+class Isolator {
+ public:
+  explicit Isolator(Isolation isolation);
+
+  // As fork, with the child in its new namespaces.
+  [[nodiscard]] pid_t fork() const;
+
+  // Completes the isolation in the child. Gives the action that failed, with errno set, or null.
+  [[nodiscard]] const char* enter() const;
+
+ private:
+  Isolation isolation_;
+  unsigned long flags_;
+  std::string user_map_;
+  std::string group_map_;
+};
+
+// Tries it in a process that does nothing else. Gives the reason that it is impossible here, or nothing.
+std::string obstacle_to(Isolation isolation);
+
+}  // namespace cts

@@ -1,0 +1,206 @@
+#include "ranks/launch.hpp"
+
+#include <fcntl.h>
+
+#include "base/text.hpp"
+#include "ranks/arena.hpp"
+#include "ranks/clock.hpp"
+#include "ranks/signals.hpp"
+#include "ranks/sockets.hpp"
+
+namespace cts {
+namespace {
+
+constexpr double seconds_to_answer = 0.4;  // for a waiting rank to notice that the launch is abandoned
+constexpr double seconds_to_die = 30;      // tearing down a context can be slow
+
+class Launch {
+ public:
+  Launch(const Briefing& briefing, const RecordSink& sink) : briefing_(briefing), sink_(sink) {
+    checked(fcntl(records_.reader.get(), F_SETFL, O_NONBLOCK), "configure a pipe");
+    const std::string text = to_line(briefing);
+    if (briefing.ranks > most_ranks || text.size() >= sizeof arena_->briefing) fail("too many ranks or rounds");
+    arena_->briefing.set(text);
+  }
+
+  LaunchOutcome run(const Starter& start) {
+    sink_({.kind = RecordKind::launch, .number = static_cast<double>(briefing_.ranks)});
+    for (const Round& round : briefing_.rounds) {
+      open(round);
+      if (ranks_.empty()) start_ranks(start);
+      supervise([&] { return unfinished_.empty(); });
+      // A rank that dies or hangs on its way out spoils the last round.
+      if (!outcome_.early_end && outcome_.rounds_begun == briefing_.rounds.size()) {
+        advance();
+        supervise([&] { return living().empty(); });
+      }
+      if (outcome_.early_end) break;
+      sink_({.kind = RecordKind::round_end});
+    }
+    for (const int rank : living()) process(rank).kill();
+    for (const int rank : living()) outcome_.left_unkillable_rank |= !wait_for_end(process(rank), seconds_to_die);
+    return outcome_;
+  }
+
+ private:
+  [[nodiscard]] Running& process(int rank) const { return *ranks_.at(static_cast<std::size_t>(rank)); }
+
+  [[nodiscard]] std::vector<int> living() const {
+    std::vector<int> ranks;
+    for (int rank = 0; rank < static_cast<int>(ranks_.size()); ++rank) {
+      if (!arena_.seat(rank).ended) ranks.push_back(rank);
+    }
+    return ranks;
+  }
+
+  [[nodiscard]] std::string role_of(int rank) const {
+    const auto& players = briefing_.rounds[outcome_.rounds_begun - 1].players;
+    const auto role = static_cast<std::size_t>(std::find(players.begin(), players.end(), rank) - players.begin());
+    return role < players.size() ? briefing_.roles[role] : fmt::format("idle rank {}", rank);
+  }
+
+  void start_ranks(const Starter& start) {
+    std::vector<Channel> inboxes(static_cast<std::size_t>(briefing_.ranks));
+    std::generate(inboxes.begin(), inboxes.end(), make_socket_pair);
+    for (int rank = 0; rank < briefing_.ranks; ++rank) {
+      const int own = inboxes[static_cast<std::size_t>(rank)].reader.get();
+      Seating seating{rank, {arena_.descriptor(), records_.writer.get(), own}};
+      for (const Channel& inbox : inboxes) seating.descriptors.push_back(inbox.writer.get());
+      ranks_.push_back(start(seating));
+    }
+  }
+
+  void open(const Round& round) {
+    ++outcome_.rounds_begun;
+    sink_({.kind = RecordKind::round,
+           .name = round.label,
+           .pair = round.pairs.size() == 1 ? std::optional{round.pairs.front()} : std::nullopt});
+    unfinished_ = {round.players.begin(), round.players.end()};
+    arena_.empty_mailbox();
+    advance();
+  }
+
+  void advance() {
+    ++arena_->rounds_opened;
+    wake_all();
+  }
+
+  void wake_all() const {
+    for (int rank = 0; rank < briefing_.ranks; ++rank) arena_.wake(rank);
+  }
+
+  void supervise(const std::function<bool()>& done) {
+    const Deadline deadline{briefing_.timeout};
+    while (true) {
+      heed_signals();
+      // Endings are looked up first, so that all that an ended rank wrote is read before its end is judged.
+      std::vector<std::pair<int, std::string>> ended;
+      std::vector<int> watched{records_.reader.get(), signal_descriptor()};
+      for (const int rank : living()) {
+        if (const auto ending = process(rank).ending()) ended.emplace_back(rank, *ending);
+        add_once(watched, process(rank).news_descriptor());
+      }
+      read_records();
+      for (const auto& [rank, ending] : ended) judge_ending(rank, ending);
+      if (outcome_.early_end || done()) return;
+      if (deadline.passed()) return time_out();
+      wait_readable(watched, deadline.left());
+    }
+  }
+
+  void read_records() {
+    std::array<char, 1U << 16U> block{};  // the pipe's whole capacity
+    const auto count = read(records_.reader.get(), block.data(), block.size());
+    if (count > 0) unread_.append(block.data(), static_cast<std::size_t>(count));
+    const auto whole_lines = unread_.rfind('\n') + 1;
+    for (const auto& line : split(std::string_view{unread_}.substr(0, whole_lines), '\n')) {
+      accept(json_as<Record>(parse_json(line), "a rank's record"));
+    }
+    unread_.erase(0, whole_lines);
+  }
+
+  void accept(Record record) {
+    if (outcome_.early_end) return;  // what the others see after that is a consequence
+    if (record.kind == RecordKind::role_done) {
+      unfinished_.erase(static_cast<int>(record.number));
+      return;
+    }
+    if (record.kind > RecordKind::timeout) fail("a rank wrote a record that only the supervisor may write");
+    if (record.ends_round_early()) {
+      outcome_.early_end = record.kind;
+      arena_->abandoned = true;
+    }
+    sink_(std::move(record));
+  }
+
+  void judge_ending(int rank, const std::string& ending) {
+    Seat& seat = arena_.seat(rank);
+    const bool dismissed = arena_->rounds_opened > static_cast<int>(briefing_.rounds.size());
+    if (seat.may_end) {
+      unfinished_.erase(rank);
+    } else if (!dismissed || ending != clean_exit) {
+      accept({.kind = RecordKind::crash,
+              .value = ending,
+              .detail = "last step: " + last_step(rank),
+              .site = seat.site.get(),
+              .role = role_of(rank)});
+    }
+    seat.ending.set(ending);
+    seat.ended = true;
+    wake_all();
+  }
+
+  // Ranks that are only waiting answer at once. Those that do not are the cause.
+  void time_out() {
+    arena_->abandoned = true;
+    wake_all();
+    const auto unanswered = [&] {
+      auto ranks = living();
+      std::erase_if(ranks, [&](int rank) { return arena_.seat(rank).released.load(); });
+      return ranks;
+    };
+    for (const Deadline grace{seconds_to_answer}; !unanswered().empty() && !grace.passed();) wait_readable({}, 0.002);
+    const auto culprits = unanswered().empty() ? living() : unanswered();
+    std::vector<std::string> roles;
+    std::vector<std::string> steps;
+    for (const int rank : culprits) {
+      roles.push_back(role_of(rank));
+      steps.push_back((culprits.size() > 1 ? roles.back() + ": " : "") + last_step(rank));
+    }
+    accept({.kind = RecordKind::timeout,
+            .value = "stalled",
+            .detail = fmt::format("no end after {:g} s; last step: {}", briefing_.timeout, joined(steps, "; ")),
+            .site = arena_.seat(culprits.front()).site.get(),
+            .role = joined(roles)});
+  }
+
+  [[nodiscard]] std::string last_step(int rank) const {
+    const std::string step = arena_.seat(rank).step.get();
+    return step.empty() ? "none, it never started" : step;
+  }
+
+  const Briefing& briefing_;
+  const RecordSink& sink_;
+  Arena arena_ = Arena::create();
+  Channel records_ = make_pipe();
+  std::string unread_;
+  std::set<int> unfinished_;
+  LaunchOutcome outcome_;
+  std::vector<std::unique_ptr<Running>> ranks_;
+};
+
+}  // namespace
+
+void Seating::apply_to(Command& command) const {
+  command.words.push_back(std::to_string(rank));
+  for (const int descriptor : descriptors) {
+    command.words.push_back(std::to_string(descriptor));
+    command.inherited.push_back(descriptor);
+  }
+}
+
+LaunchOutcome launch(const Briefing& briefing, const Starter& start, const RecordSink& sink) {
+  return Launch{briefing, sink}.run(start);
+}
+
+}  // namespace cts

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+#include "terms/terms.hpp"
+
+namespace cts {
+
+using Environment = std::map<std::string, std::string>;
+
+struct Command {
+  std::vector<std::string> words{};
+  Environment environment{};  // added to the supervisor's own
+  std::vector<int> inherited{};
+  int output = -1;  // takes standard output and standard error; discarded if negative
+  Isolation isolation = Isolation::none;
+};
+
+// Describes a clean end. Other ends read "exit 3" or "SIGSEGV".
+inline constexpr std::string_view clean_exit = "exit 0";
+
+// A process whose end can be asked about without blocking.
+class Running {
+ public:
+  virtual ~Running() = default;
+  virtual std::optional<std::string> ending() = 0;
+  virtual void kill() = 0;
+  // Becomes readable when `ending` may have changed.
+  [[nodiscard]] virtual int news_descriptor() const = 0;
+};
+
+// A fork+exec'd child in a process group of its own. It dies with this object and with the supervisor.
+class Process final : public Running {
+ public:
+  explicit Process(const Command& command);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process() override;
+
+  std::optional<std::string> ending() override;
+  void kill() override;
+  [[nodiscard]] int news_descriptor() const override;
+
+ private:
+  std::set<fs::path> earlier_driver_files_;
+  bool is_first_in_namespace_;
+  pid_t pid_ = 0;
+  std::optional<std::string> ending_;
+};
+
+// Waits for the end, for `seconds` at most, whatever signals arrive.
+bool wait_for_end(Running& process, double seconds);
+
+struct Output {
+  std::string text;
+  std::optional<std::string> ending;  // nothing if the deadline passed
+};
+
+// Runs a command to its end and collects what it printed.
+Output output_of(Command command, double seconds);
+
+}  // namespace cts

@@ -1,0 +1,73 @@
+#include "base/text.hpp"
+#include "report/terminal.hpp"
+
+namespace cts {
+namespace {
+
+std::string host_kind(const Host& host) {
+  std::vector<std::string> kinds;
+  if (host.virtual_machine == Switch::on) kinds.emplace_back("virtual machine");
+  if (host.virtual_machine == Switch::off) kinds.emplace_back("bare metal");
+  if (host.wsl) kinds.emplace_back("WSL");
+  if (host.gvisor) kinds.emplace_back("gVisor");
+  if (host.container) kinds.emplace_back("container");
+  return kinds.empty() ? "host of unknown kind" : joined(kinds);
+}
+
+void print_gpu(const Gpu& gpu, int number) {
+  say(fmt::format("\nGPU {}  {}  {}  {}\n", number, gpu.name, gpu.pci, gpu.uuid), Colour::bold);
+  say(fmt::format("  compute capability {}, {} of {} MiB free, BAR1 {}\n", gpu.compute_capability,
+                  gpu.free_bytes / mebibyte, gpu.memory_bytes / mebibyte,
+                  gpu.bar1_bytes ? fmt::format("{} MiB", *gpu.bar1_bytes / mebibyte) : "unknown"));
+  say(fmt::format("  compute mode {}, MIG {}, MPS {}, IOMMU {} ({})\n", name_of(gpu.compute_mode), name_of(gpu.mig),
+                  name_of(gpu.mps), name_of(gpu.iommu), gpu.iommu_detail));
+  if (!gpu.bridges) return say("  bridges unknown: sysfs does not show this GPU\n");
+  if (gpu.bridges->empty()) say("  directly on a root bus\n");
+  for (const Bridge& bridge : *gpu.bridges) {
+    say(fmt::format("  below {}: ACS {} ({})\n", bridge.pci, name_of(bridge.acs), bridge.acs_detail));
+  }
+}
+
+void print_links(const Platform& platform) {
+  std::string text = "\nLinks (* marks a pair that is not advertised as peers)\n      ";
+  for (int column = 0; column < platform.gpu_count(); ++column) text += fmt::format(" GPU{:<5}", column);
+  for (int row = 0; row < platform.gpu_count(); ++row) {
+    text += fmt::format("\nGPU{:<3}", row);
+    for (int column = 0; column < platform.gpu_count(); ++column) {
+      const bool unmarked = row == column || cell(platform.peers, {row, column});
+      text += fmt::format(" {:<8}", cell(platform.links, {row, column}) + (unmarked ? "" : "*"));
+    }
+  }
+  say(text + "\n");
+}
+
+}  // namespace
+
+std::string platform_line(const Platform& platform) {
+  std::map<std::string, int> models;
+  for (const Gpu& gpu : platform.gpus) ++models[gpu.name];
+  std::vector<std::string> parts;
+  parts.reserve(models.size());
+  for (const auto& [name, count] : models) parts.push_back(fmt::format("{} x {}", count, name));
+  std::vector<std::string> links;
+  for (const Pair pair : platform.ordered_pairs()) add_once(links, cell(platform.links, pair));
+  return fmt::format("{}{}, driver {} (CUDA {}), runtime {}, {}", joined(parts, " + "),
+                     links.empty() ? "" : " (" + joined(links) + ")",
+                     platform.driver.empty() ? "unknown" : platform.driver, platform.driver_cuda, platform.runtime,
+                     host_kind(platform.host));
+}
+
+void print_platform(const Platform& platform) {
+  print_banner(platform.simulated, "");
+  say(platform_line(platform) + "\n", Colour::bold);
+  say(fmt::format("Kernel {}; GPUs on the PCI bus: {}\n", platform.host.kernel,
+                  platform.gpus_on_bus ? std::to_string(*platform.gpus_on_bus) : "unknown"));
+  for (int number = 0; number < platform.gpu_count(); ++number) print_gpu(platform.gpu(number), number);
+  if (platform.gpu_count() > 1) print_links(platform);
+  std::vector<std::string> has(platform.has.size());
+  std::transform(platform.has.begin(), platform.has.end(), has.begin(), name_of<Need>);
+  say(fmt::format("\nHas: {}\n", joined(has)));
+  for (const auto& [need, reason] : platform.lacks) say(fmt::format("Lacks {}: {}\n", need, reason));
+}
+
+}  // namespace cts

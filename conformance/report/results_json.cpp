@@ -1,0 +1,93 @@
+#include "report/results_json.hpp"
+
+#include "base/text.hpp"
+
+namespace cts {
+namespace {
+
+Json check_json(const Check& check) {
+  Json json{{"name", check.name},
+            {"status", check.status},
+            {"value", check.value},
+            {"claim", check.claim},
+            {"verdict", check.verdict}};
+  for (const auto& [key, text] : {std::pair{"wanted", &check.wanted},
+                                  {"detail", &check.detail},
+                                  {"note", &check.note},
+                                  {"rank", &check.role},
+                                  {"site", &check.site}}) {
+    if (!text->empty()) json[key] = *text;
+  }
+  if (check.pair) json["pair"] = *check.pair;
+  if (check.mechanism) json["mechanism"] = *check.mechanism;
+  if (check.need) json["need"] = *check.need;
+  return json;
+}
+
+Json case_json(const CaseResult& result) {
+  const CaseRun& run = result.run;
+  Json json{{"id", run.id},
+            {"repeat", run.repeat},
+            {"status", result.status},
+            {"verdict", result.verdict},
+            {"seconds", run.seconds},
+            {"processes", run.processes},
+            {"libraries", run.libraries},
+            {"fault_fired", run.fault_fired},
+            {"checks", Json::array()},
+            {"measurements", Json::array()}};
+  for (const Check& check : result.checks) json["checks"].push_back(check_json(check));
+  for (const Measurement& one : run.measurements) {
+    json["measurements"].push_back(
+        {{"name", one.name}, {"value", one.number}, {"unit", one.unit}, {"low", one.low}, {"high", one.high}});
+  }
+  return json;
+}
+
+Json row_json(const PairRow& row) {
+  Json json{{"pair", row.pair}, {"link", row.link}, {"advertised", row.advertised}, {"mechanisms", Json::object()}};
+  for (const auto& [mechanism, entry] : row.cells) json["mechanisms"][name_of(mechanism)] = entry.status;
+  return json;
+}
+
+Json or_null(const std::string& text) { return text.empty() ? Json{} : Json(text); }
+
+}  // namespace
+
+std::string results_json(const Results& results) {
+  const Plan& plan = results.plan;
+  Json json{{"format", results_format},
+            {"version", plan.version},
+            {"simulated", !results.simulated.empty()},
+            {"simulated_machine", or_null(results.simulated)},
+            {"fault", or_null(results.fault)},
+            {"preload", or_null(plan.preload)},
+            {"profile", plan.profile},
+            {"seed", plan.seed},
+            {"expected_file", or_null(results.expected_file)},
+            {"exit_code", static_cast<int>(results.code)},
+            {"gpus_tested", results.gpus_tested},
+            {"platform", with_paths(plan.platform)},
+            {"platform_differences", Json::array()},
+            {"pairs", Json::array()},
+            {"diagnosis", nullptr}};
+  for (const Difference& one : results.differences)
+    json["platform_differences"].push_back({{"text", one.text}, {"red", one.is_red}});
+  for (const PairRow& row : results.matrix) json["pairs"].push_back(row_json(row));
+  if (const auto& found = results.diagnosis) {
+    json["diagnosis"] = {{"pairs", found->pairs},
+                         {"evidence", found->evidence},
+                         {"cause", found->cause},
+                         {"likely_cause", found->likely_cause},
+                         {"next_steps", found->next_steps}};
+  }
+  // The cases are appended one at a time: as one JSON tree, a large run would take many times the memory.
+  std::string text = to_document(json);
+  text.replace(text.rfind("\n}"), std::string::npos, ",\n \"cases\": [");
+  for (const CaseResult& result : results.cases) {
+    text += (&result == results.cases.data() ? "\n  " : ",\n  ") + trimmed(to_line(case_json(result)));
+  }
+  return text + "\n ]\n}\n";
+}
+
+}  // namespace cts

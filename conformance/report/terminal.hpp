@@ -1,0 +1,37 @@
+// Text for a person at a terminal, or in a CI log.
+#pragma once
+
+#include "judge/results.hpp"
+
+namespace cts {
+
+enum class Colour { none, red, green, yellow, dim, bold };
+
+// Prints to standard output at once, with control characters replaced. Colour appears only on a terminal.
+void say(std::string_view text, Colour colour = Colour::none);
+
+// Says SIMULATED or FAULT INJECTED, if either applies.
+void print_banner(const std::string& simulated, const std::string& fault);
+
+// The banner, the platform in one line, and what the run is judged against.
+void print_heading(const Plan& plan, const Standard& standard);
+
+void print_progress(const CaseResult& result, std::size_t number, std::size_t total);
+
+// For each finding that needs attention: the promise, wanted and seen, the rank, the line, and how to repeat it.
+void print_findings(const std::vector<CaseResult>& cases, const Plan& plan, const Claims& claims);
+
+void print_measurements(const std::vector<CaseResult>& cases);
+
+// All that follows the cases: findings, costs, the pair matrix, the diagnosis, and the summary.
+void print_conclusion(const Results& results, const Claims& claims);
+
+void print_platform(const Platform& platform);
+
+std::string platform_line(const Platform& platform);
+std::string repeat_command(const Plan& plan, const std::string& case_id);
+
+// The lines that explain one finding, indented.
+std::string explain(const Check& check, const Claims& claims);
+
+}  // namespace cts

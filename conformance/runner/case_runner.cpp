@@ -1,0 +1,137 @@
+#include "runner/case_runner.hpp"
+
+#include <fcntl.h>
+
+#include "base/text.hpp"
+#include "ranks/clock.hpp"
+#include "ranks/launch.hpp"
+#include "runner/schedule.hpp"
+
+namespace cts {
+namespace {
+
+// By UUID, because ordinals differ from process to process.
+std::string visible_devices(Visible visible, int own_gpu, const Platform& platform) {
+  if (visible == Visible::own_gpu) return platform.gpu(own_gpu).uuid;
+  std::vector<std::string> uuids;
+  for (const Gpu& gpu : platform.gpus) uuids.insert(uuids.begin(), gpu.uuid);
+  return joined(uuids, ",");
+}
+
+class CaseRunner {
+ public:
+  CaseRunner(const CaseInfo& info, int repeat, const Plan& plan, const Target& target, const ResultsFolder& folder)
+      : info_(info),
+        repeat_(repeat),
+        plan_(plan),
+        target_(target),
+        journal_(folder.journal(info.id, repeat)),
+        log_path_(folder.log(info.id, repeat)),
+        log_(checked(open(log_path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666),
+                     "create " + log_path_.string())) {}
+
+  void run() {
+    note({.kind = RecordKind::begin,
+          .name = info_.id,
+          .claim = joined(info_.claims, " "),
+          .detail = joined(info_.conditional_claims, " ")});
+    auto [launches, skipped] = schedule(info_, plan_.platform);
+    for (const Record& record : skipped) note(record);
+    while (!launches.empty()) {
+      const Rounds rounds = launches.front();
+      launches.pop_front();
+      const LaunchOutcome outcome = launch_ranks(rounds);
+      if (!outcome.early_end) continue;
+      if (Rounds left = rounds_after(rounds, outcome.rounds_begun - 1); !left.empty()) launches.push_front(left);
+      const std::string ailment = ailment_after(outcome);
+      if (ailment.empty()) continue;
+      if (launches.empty()) note({.kind = RecordKind::end});
+      throw Halted{fmt::format("stopping after {}, because the machine no longer answers: {}", info_.id, ailment)};
+    }
+    note({.kind = RecordKind::end});
+    if (lseek(log_.get(), 0, SEEK_END) == 0) unlink(log_path_.c_str());
+  }
+
+ private:
+  [[nodiscard]] std::string ailment_after(const LaunchOutcome& outcome) const {
+    if (outcome.left_unkillable_rank) return "a rank cannot be killed, so it is stuck in the driver";
+    const bool violent = outcome.early_end == RecordKind::timeout || outcome.early_end == RecordKind::crash;
+    return violent ? target_.ailment(plan_.platform, plan_.timeout) : "";
+  }
+
+  [[nodiscard]] Briefing briefing_for(const Rounds& rounds) const {
+    const Platform& platform = plan_.platform;
+    Briefing briefing{.subject = info_.id,
+                      .rounds = rounds,
+                      .timeout = plan_.timeout,
+                      .seed = plan_.seed + static_cast<std::uint64_t>(repeat_ - 1),
+                      .has = platform.has,
+                      .peers = platform.peers};
+    briefing.ranks = renumber_ranks(briefing.rounds);
+    for (const Gpu& gpu : platform.gpus) briefing.pci.push_back(gpu.pci);
+    for (std::size_t role = 0; role < info_.roles.size(); ++role) {
+      briefing.roles.push_back(info_.roles[role].name);
+      auto& gpus = briefing.rounds.front().gpus;  // in the rank's own numbering
+      if (gpus.empty() || info_.roles[role].visible == Visible::all) continue;
+      gpus[role] = info_.roles[role].visible == Visible::own_gpu ? 0 : platform.gpu_count() - 1 - gpus[role];
+    }
+    return briefing;
+  }
+
+  LaunchOutcome launch_ranks(const Rounds& rounds) {
+    const Setting setting = target_.setting(plan_.fault);
+    const auto start = [&](const Seating& seating) {
+      Command command = setting.command;
+      command.words = {target_.installation().rank_program(), "play"};
+      command.output = log_.get();
+      seating.apply_to(command);
+      if (info_.shape != Shape::every_pair) {
+        const auto index = static_cast<std::size_t>(seating.rank);
+        const RoleInfo& role = info_.roles.at(index);
+        const int gpu = rounds.front().gpus.empty() ? 0 : rounds.front().gpus.at(index);
+        command.isolation = role.isolation;
+        if (role.visible != Visible::all) {
+          command.environment["CUDA_VISIBLE_DEVICES"] = visible_devices(role.visible, gpu, plan_.platform);
+        }
+      }
+      return std::make_unique<Process>(command);
+    };
+    return launch(briefing_for(rounds), start, [this](const Record& record) { note(record); });
+  }
+
+  void note(Record record) const {
+    record.seconds = std::round((monotonic_seconds() - began_) * 1e6) / 1e6;
+    if (record.kind == RecordKind::unsupported && record.value.empty() && record.need) {
+      record.value = plan_.platform.why_lacking(*record.need);
+    }
+    // The simulator's way of refusing a call that it does not implement.
+    if (record.kind == RecordKind::crash && !plan_.sim.empty() &&
+        record.value == fmt::format("exit {}", sim::unimplemented_exit)) {
+      record.kind = RecordKind::error;
+      record.value = "the simulator does not implement this; see " + log_path_.string();
+    }
+    journal_.append(record);
+    const bool bypassed =
+        record.name != plan_.platform.simulated || (!plan_.fault.empty() && record.value != plan_.fault);
+    if (record.kind == RecordKind::served_by && bypassed) {
+      fail("a rank of {} was not served by the layers that were asked for, but by {}", info_.id, record.detail);
+    }
+  }
+
+  const CaseInfo& info_;
+  int repeat_;
+  const Plan& plan_;
+  const Target& target_;
+  Journal journal_;
+  fs::path log_path_;
+  Descriptor log_;
+  double began_ = monotonic_seconds();
+};
+
+}  // namespace
+
+void run_case(const CaseInfo& info, int repeat, const Plan& plan, const Target& target, const ResultsFolder& folder) {
+  CaseRunner{info, repeat, plan, target, folder}.run();
+}
+
+}  // namespace cts

@@ -1,0 +1,36 @@
+// Where the suite's parts are. The build tree and an installed tree have one layout, found from the running program.
+#pragma once
+
+#include "catalogue/cases.hpp"
+#include "catalogue/faults.hpp"
+#include "judge/verdicts.hpp"
+
+namespace cts {
+
+class Installation {
+ public:
+  Installation();
+
+  [[nodiscard]] fs::path program() const { return root_ / "bin/ipc-cts"; }
+  [[nodiscard]] fs::path rank_program() const { return root_ / "libexec/ipc-cts/ipc-cts-rank"; }
+  [[nodiscard]] fs::path fixtures() const { return root_ / "lib/ipc-cts/fixtures"; }
+  [[nodiscard]] fs::path data(std::string_view name) const;
+
+  [[nodiscard]] const std::vector<CaseInfo>& cases() const { return cases_; }
+  [[nodiscard]] std::vector<FaultInfo> faults() const { return read_faults(data("faults.json")); }
+  [[nodiscard]] std::string program_hash() const;
+
+  // The claims and the known deviations, with the expected file if one is named.
+  [[nodiscard]] Standard standard(const fs::path& named_file = {}) const;
+
+  // Gives a standard with no file the one that matches the platform, if any does.
+  void match_file(Standard& standard, const Platform& platform) const;
+
+ private:
+  fs::path root_;
+  std::vector<CaseInfo> cases_;
+};
+
+std::string version();
+
+}  // namespace cts

@@ -1,0 +1,57 @@
+// A run on disk: the plan, and a journal and a log for each case. Everything else is derived from these.
+#pragma once
+
+#include "judge/results.hpp"
+#include "terms/descriptor.hpp"
+
+namespace cts {
+
+class Journal {
+ public:
+  explicit Journal(fs::path path);
+
+  // The start of a case and of each round reaches the disk first, since what follows may hang the host.
+  void append(const Record& record) const;
+
+ private:
+  fs::path path_;
+  Descriptor file_;
+};
+
+// A last line that was cut short is dropped. A missing file gives no records.
+std::vector<Record> read_journal(const fs::path& path);
+
+class ResultsFolder {
+ public:
+  explicit ResultsFolder(fs::path path) : path_(std::move(path)) {}
+
+  // A new folder under ./ipc-cts-results, named after the time.
+  static ResultsFolder named_by_time();
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+  [[nodiscard]] bool has_plan() const;
+
+  // Throws if the folder holds anything.
+  void require_unused() const;
+
+  // Stores the plan, with a copy of the expected file that it names.
+  void begin(const Plan& plan) const;
+  [[nodiscard]] Plan read_plan() const;
+  [[nodiscard]] fs::path stored_expected_file() const { return path_ / "expected.toml"; }
+
+  // Held for as long as one supervisor writes here. Throws if another does.
+  [[nodiscard]] Descriptor lock() const;
+
+  [[nodiscard]] fs::path journal(const std::string& id, int repeat) const;
+  [[nodiscard]] fs::path log(const std::string& id, int repeat) const;
+  [[nodiscard]] bool has_started(const std::string& id, int repeat) const;
+  [[nodiscard]] CaseRun read_case(const std::string& id, int repeat) const;
+
+  // Every run that was planned or started, in order.
+  [[nodiscard]] std::vector<CaseRun> read_cases(const Plan& plan) const;
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace cts

@@ -1,0 +1,31 @@
+// Turns a case's shape into launches and rounds for one platform.
+#pragma once
+
+#include <deque>
+
+#include "catalogue/cases.hpp"
+#include "platform/platform.hpp"
+#include "ranks/briefing.hpp"
+
+namespace cts {
+
+// On a machine without NVSwitch, no GPU may have more peers than this at one time.
+inline constexpr int peer_limit = 8;
+
+using Rounds = std::vector<Round>;
+
+struct Schedule {
+  std::deque<Rounds> launches{};
+  std::vector<Record> skipped{};  // the case, or pairs of it, that the platform cannot run
+};
+
+Schedule schedule(const CaseInfo& info, const Platform& platform);
+
+// What is left of a launch whose round `failed` ended early. A round of many pairs is retried pair by pair, to find
+// which of them is to blame.
+Rounds rounds_after(const Rounds& rounds, std::size_t failed);
+
+// Numbers the ranks that have a part in these rounds from zero, and gives how many there are.
+int renumber_ranks(Rounds& rounds);
+
+}  // namespace cts
