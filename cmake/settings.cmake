@@ -5,7 +5,13 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Nearly all of a file's compile time goes to the JSON, fmt and CUDA headers, so each target is compiled as one file.
+set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+if(NOT CMAKE_BUILD_TYPE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O1>")
+endif()
 
 # nvcc's default, a static runtime, would defeat every preloaded library. The kit names the shared one itself.
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
@@ -24,6 +30,22 @@ else()
   add_link_options(-static-libstdc++ -static-libgcc)
 endif()
 
+# Cases name their roles freely, so in a combined file each gets a namespace of its own. The headers come first.
+function(cts_keep_cases_apart target)
+  set(code "")
+  foreach(header IN LISTS ARGN)
+    string(APPEND code "#include \"${header}\"\n")
+  endforeach()
+  set(headers "${CMAKE_CURRENT_BINARY_DIR}/generated/${target}_headers.hpp")
+  file(CONFIGURE OUTPUT "${headers}" CONTENT "#pragma once\n${code}")
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD_BATCH_SIZE 40
+    UNITY_BUILD_UNIQUE_ID CTS_CASE
+    UNITY_BUILD_CODE_BEFORE_INCLUDE
+      "#include \"${headers}\"\nnamespace cts::CTS_CASE { using namespace ::cts; }\n#define cts cts::CTS_CASE"
+    UNITY_BUILD_CODE_AFTER_INCLUDE "#undef cts")
+endfunction()
+
 # cts_library(<name> SOURCES <files or globs>... USES <targets>...) gives the target cts_<name>.
 function(cts_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "TYPE" "SOURCES;USES")
@@ -33,11 +55,4 @@ function(cts_library name)
   file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
   add_library(cts_${name} ${arg_TYPE} ${sources})
   target_link_libraries(cts_${name} PUBLIC ${arg_USES})
-endfunction()
-
-# Most of the time spent on a supervisor's file goes to the JSON and fmt headers, so those are compiled once.
-function(cts_share_headers)
-  foreach(target IN LISTS ARGN)
-    target_precompile_headers(${target} REUSE_FROM cts_base)
-  endforeach()
 endfunction()

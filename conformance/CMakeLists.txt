@@ -1,18 +1,17 @@
 # Each folder is a target, so a dependency in the wrong direction fails to link.
 add_library(cts_terms INTERFACE)
-target_include_directories(cts_terms INTERFACE .)
+target_include_directories(cts_terms INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 
 # The supervisor's side. None of it links CUDA.
 cts_library(base SOURCES base/*.cpp USES cts_terms cts_third_party "${CRYPTO_LIBRARY}")
-target_precompile_headers(cts_base PRIVATE <fmt/format.h> <nlohmann/json.hpp> <filesystem> <functional> <set>)
 cts_library(ranks SOURCES ranks/*.cpp USES cts_base)
 cts_library(catalogue SOURCES catalogue/*.cpp USES cts_base)
 cts_library(platform SOURCES platform/*.cpp USES cts_ranks)
 cts_library(judge SOURCES judge/*.cpp USES cts_catalogue cts_platform)
 cts_library(report SOURCES report/*.cpp USES cts_judge)
 cts_library(runner SOURCES runner/*.cpp USES cts_judge cts_machines)
-cts_library(cli TYPE OBJECT SOURCES cli/*.cpp USES cts_runner cts_report)
-add_executable(ipc-cts)
+cts_library(cli SOURCES cli/commands/*.cpp USES cts_runner cts_report)
+add_executable(ipc-cts cli/main.cpp)
 target_link_libraries(ipc-cts PRIVATE cts_cli)
 
 list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_headers)
@@ -26,15 +25,10 @@ target_include_directories(cts_runner PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/genera
 # The ranks' side.
 cts_library(kit SOURCES kit/*.cpp kit/*.cu USES cts_terms CUDA::cudart ${CMAKE_DL_LIBS})
 cts_library(cases TYPE OBJECT SOURCES cases/*/*.cpp USES cts_kit)
-file(GLOB kit_headers CONFIGURE_DEPENDS kit/*.hpp)
+file(GLOB case_headers CONFIGURE_DEPENDS kit/*.hpp cases/*/*.hpp)
 target_compile_options(cts_cases PRIVATE -O0) # their time is spent in the driver, and there are many to compile
-target_precompile_headers(cts_cases PRIVATE ${kit_headers})
+cts_keep_cases_apart(cts_cases ${case_headers})
 cts_library(player SOURCES rank_program/player.cpp rank_program/layers.cpp rank_program/describe.cpp USES cts_ranks cts_catalogue)
 cts_library(probe TYPE OBJECT SOURCES rank_program/main.cpp rank_program/probe_*.cpp USES cts_player cts_platform cts_kit)
 add_executable(ipc-cts-rank)
 target_link_libraries(ipc-cts-rank PRIVATE cts_probe cts_cases)
-
-cts_share_headers(cts_ranks cts_catalogue cts_platform cts_judge cts_report cts_runner cts_cli cts_player cts_probe)
-
-# Each case names its roles freely, so they are never compiled as one file.
-set_target_properties(cts_cases PROPERTIES UNITY_BUILD OFF)

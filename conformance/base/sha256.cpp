@@ -1,6 +1,7 @@
 // The one-shot EVP interface would pull all of libcrypto's providers into a statically linked program.
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <openssl/sha.h>
 
 #include <array>

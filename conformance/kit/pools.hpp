@@ -9,6 +9,9 @@ using Pool = Owned<cudaMemPool_t, cudaMemPoolDestroy>;
 
 inline constexpr cudaMemAllocationHandleType pool_descriptor = cudaMemHandleTypePosixFileDescriptor;
 
+// The host, with no NUMA node. The headers of CUDA 12.1 do not name it yet.
+inline constexpr int plain_host_location = 2;
+
 // A pool on the current GPU.
 inline Pool make_pool(cudaMemAllocationHandleType handle_type = pool_descriptor) {
   cudaMemPoolProps properties{};

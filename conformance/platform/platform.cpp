@@ -54,7 +54,7 @@ void Platform::decide(Need need, bool present, const std::string& why_not) {
 
 bool is_privilege(Need need) {
   return need == Need::namespaces || need == Need::user_namespaces || need == Need::other_user ||
-         need == Need::pidfd_getfd;
+         need == Need::pidfd_getfd || need == Need::process_list;
 }
 
 void require_consistent(const Platform& platform, std::string_view origin) {

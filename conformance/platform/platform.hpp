@@ -101,7 +101,7 @@ struct Platform {
   void decide(Need need, bool present, const std::string& why_not);
 };
 
-// Whether the need depends on the user's privileges rather than on the GPUs and their driver.
+// Whether the need depends on the user and the container rather than on the GPUs and their driver.
 bool is_privilege(Need need);
 
 CTS_DECLARE_JSON(Bridge);

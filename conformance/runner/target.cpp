@@ -29,7 +29,7 @@ Setting Target::setting(const std::string& fault, sim::Litter litter) const {
   std::vector<std::string> layers;  // a layer after the simulator would be bypassed
   if (!fault.empty()) {
     layers.emplace_back("libipc-cts-faults.so");
-    variables["IPC_CTS_FAULT"] = fault;
+    variables["IPC_CTS_ACTIVE_FAULT"] = fault;
   }
   if (machine_) {
     layers.insert(layers.end(), {"libipc-cts-simulator.so", "libipc-cts-nvml.so"});

@@ -7,7 +7,7 @@ namespace {
 void driver(Rank& rank) {
   const Pair pair = rank.pair();
   rank.via(copy_mechanism(pair));
-  const std::size_t bytes = affordable(16_MiB, 4);
+  const std::size_t bytes = affordable(16_MiB, 16);
   Transfer there{pair, bytes};
   Transfer back{{pair.destination, pair.source}, bytes};
   const MutualAccess access{pair};

@@ -11,7 +11,7 @@ const Case declaration{
      .pairs = Pairs::peers,
      .claims = {"memcpy.copies", "memcpy.async_copies"},
      .roles = {{"source", pull_source<copy_calls>}, {"destination", pull_destination<copy_calls>}},
-     .catches = {"copy_loses_last_byte", "reads_all_ones", "copy_stops_at_2_mib", "hundredth_transfer_dropped"}}};
+     .catches = {"copy_loses_last_byte", "reads_all_ones", "copy_stops_at_2_mib", "twentieth_copy_dropped"}}};
 
 }  // namespace
 }  // namespace cts

@@ -8,7 +8,7 @@ namespace {
 
 void driver(Rank& rank) {
   const Pair pair = rank.pair();
-  Transfer transfer{pair, affordable(64_MiB, 32)};
+  Transfer transfer{pair, affordable(64_MiB, 16)};
   const Stream stream;
   std::optional<MutualAccess> access;
   const auto copy = [&] {

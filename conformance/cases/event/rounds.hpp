@@ -14,8 +14,9 @@ void produce_after(Rank& rank) {
   const auto record = [&] { CTS_MUST(cudaEventRecord(event.get(), stream.get())); };
   for (int round = 0; round < rounds; ++round) {
     record();
+    if (round % 10 != 0) continue;
     CTS_MUST(cudaStreamSynchronize(stream.get()));
-    if (round % 100 == 0) rank.meet("in step");
+    rank.meet("in step");
   }
   write_when_released("last", buffer, stream.get(), record);
   rank.outlast();
@@ -29,8 +30,9 @@ void consume_after(Rank& rank) {
   const auto wait = [&] { CTS_MUST(cudaStreamWaitEvent(stream.get(), event.get(), 0)); };
   for (int round = 0; round < rounds; ++round) {
     wait();
+    if (round % 10 != 0) continue;
     CTS_MUST(cudaStreamSynchronize(stream.get()));
-    if (round % 100 == 0) rank.meet("in step");
+    rank.meet("in step");
   }
   read_after_wait("last", "event.wait", shared, stream.get(), wait);
 }

@@ -28,6 +28,7 @@ void write_both(Rank& rank, const Region& shared) {
   CTS_MUST(cudaMemset(shared.data(), 0x3C, shared.size()));
   CTS_MUST(cudaDeviceSynchronize());
   rank.meet("set");
+  rank.meet("checked");
 }
 
 void read_both(Rank& rank, const Region& shared, const std::string& writer) {
@@ -40,6 +41,7 @@ void read_both(Rank& rank, const Region& shared, const std::string& writer) {
   rank.meet("poisoned for the memset");
   rank.meet("set");
   rank.check(writer + "_memset", "memset.sets", shared.received(Pattern::constant(0x3C)));
+  rank.meet("checked");
 }
 
 void exporter(Rank& rank) {

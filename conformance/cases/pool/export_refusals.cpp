@@ -12,7 +12,22 @@ cudaError_t try_export(cudaMemPool_t pool, unsigned flags = 0) {
   return result;
 }
 
+// Older drivers have no such location, and then there is nothing to refuse.
+void try_plain_host(Rank& rank) {
+  const auto create = [](cudaMemAllocationHandleType handle_type) {
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.handleTypes = handle_type;
+    properties.location = {static_cast<cudaMemLocationType>(plain_host_location), 0};
+    Pool pool;
+    return CTS_TRY(cudaMemPoolCreate(pool.out(), &properties));
+  };
+  if (create(cudaMemHandleTypeNone) != cudaSuccess) return;
+  rank.check("plain_host", "pool.host_is_not_shareable", returns(cudaErrorInvalidValue, create(pool_descriptor)));
+}
+
 void exporter(Rank& rank) {
+  try_plain_host(rank);
   cudaMemPool_t default_pool = nullptr;
   CTS_MUST(cudaDeviceGetDefaultMemPool(&default_pool, 0));
   const Pool plain = make_pool(cudaMemHandleTypeNone);
@@ -34,7 +49,7 @@ void exporter(Rank& rank) {
 const Case declaration{{.id = "pool.export_refusals",
                         .needs = {Need::pool_export},
                         .claims = {"pool.needs_handle_type", "pool.flags_zero"},
-                        .roles = {{"exporter", exporter}},
+                        .conditional_claims = {"pool.host_is_not_shareable"}, .roles = {{"exporter", exporter}},
                         .catches = {"pool_export_accepts_anything"}}};
 
 }  // namespace

@@ -15,7 +15,8 @@ void importer(Rank& rank) {
   if (again != cudaSuccess) return;
   rank.observe("same_pointer", yes_or_no(second == first.base()));
   CTS_MUST(cudaFree(first.owner.disown()));
-  rank.observe("mapped_after_one_free", yes_or_no(is_reachable(second)));
+  char byte = 0;
+  rank.observe("read_after_one_free", text(CTS_TRY(cudaMemcpy(&byte, second, 1, cudaMemcpyDeviceToHost))));
   rank.observe("second_free", text(CTS_TRY(cudaFree(second))));
 }
 

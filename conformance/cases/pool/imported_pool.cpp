@@ -1,32 +1,30 @@
-// An imported pool's access flags and statistics, and trimming it, which must leave what is in use alone.
+// An imported pool starts accessible from its own GPU and answers for its statistics, and trimming it leaves what is in
+// use alone. A pool of the importer's own is the control.
 #include "kit/pools.hpp"
 
 namespace cts {
 namespace {
 
-std::string amount(const Pool& pool, cudaMemPoolAttr attribute) {
+cudaError_t ask_usage(const Pool& pool) {
   std::uint64_t bytes = 0;
-  const cudaError_t result = CTS_TRY(cudaMemPoolGetAttribute(pool.get(), attribute, &bytes));
-  if (result != cudaSuccess) return text(result);
-  return bytes == 0 ? "none" : "some";
+  return CTS_TRY(cudaMemPoolGetAttribute(pool.get(), cudaMemPoolAttrUsedMemCurrent, &bytes));
 }
 
 void importer(Rank& rank) {
   const Pool pool = import_pool("pool");
-  rank.observe("default_access", std::to_string(access_of(pool, 0)));
-  rank.observe("reserved_before_import", amount(pool, cudaMemPoolAttrReservedMemCurrent));
-  grant(pool, 0);
-  rank.check("granted_access", "pool.access", equal(cudaMemAccessFlagsProtReadWrite, access_of(pool, 0)));
+  const Pool own = make_pool();
+  rank.check("default_access", "pool.default_access", equal(cudaMemAccessFlagsProtReadWrite, access_of(pool, 0)));
   const PoolImport shared{pool, "buffer"};
-  rank.observe("reserved_after_import", amount(pool, cudaMemPoolAttrReservedMemCurrent));
-  rank.observe("used_after_import", amount(pool, cudaMemPoolAttrUsedMemCurrent));
+  rank.check("own_statistics", "pool.import_statistics", succeeds(ask_usage(own)));
+  rank.check("statistics", "pool.import_statistics", succeeds(ask_usage(pool)));
+  CTS_MUST(cudaMemPoolTrimTo(own.get(), 0));
   rank.observe("trim", text(CTS_TRY(cudaMemPoolTrimTo(pool.get(), 0))));
-  rank.check("data_after_trim", "pool.pointer_shares", still_holds(shared, rank.pattern("data")));
+  rank.check("data_after_trim", "pool.pointer_shares", shared.holds(rank.pattern("data")));
 }
 
 const Case declaration{{.id = "pool.imported_pool",
                         .needs = {Need::pool_export},
-                        .claims = {"pool.access", "pool.pointer_shares"},
+                        .claims = {"pool.default_access", "pool.import_statistics", "pool.pointer_shares"},
                         .roles = {{"exporter", lend_pool_buffer}, {"importer", importer}},
                         .catches = {"pool_access_misreported"}}};
 

@@ -21,7 +21,20 @@ CUresult try_export(const Physical& physical, unsigned long long flags) {
   return result;
 }
 
+// Older drivers have no such location, and then there is nothing to refuse.
+void try_plain_host(Rank& rank) {
+  const auto create = [](CUmemAllocationHandleType handle_type) {
+    CUmemAllocationProp properties = vmm_properties(handle_type);
+    properties.location = {static_cast<CUmemLocationType>(plain_host_location), 0};
+    Physical physical;
+    return CTS_TRY(CTS_DRIVER(cuMemCreate)(physical.out(), granule(), &properties, 0));
+  };
+  if (create(CU_MEM_HANDLE_TYPE_NONE) != CUDA_SUCCESS) return;
+  rank.check("plain_host", "vmm.host_is_not_shareable", returns(CUDA_ERROR_INVALID_VALUE, create(vmm_descriptor)));
+}
+
 void exporter(Rank& rank) {
+  try_plain_host(rank);
   check_refused("create_size", "vmm.granularity", try_create(granule() + 4_KiB, 0));
   check_refused("create_flags", "vmm.flags_zero", try_create(granule(), 1));
   rank.check("create_control", "vmm.granularity", succeeds(try_create(granule(), 0)));
@@ -42,7 +55,7 @@ void exporter(Rank& rank) {
 const Case declaration{{.id = "vmm.export_refusals",
                         .needs = {Need::vmm},
                         .claims = {"vmm.granularity", "vmm.flags_zero"},
-                        .roles = {{"exporter", exporter}},
+                        .conditional_claims = {"vmm.host_is_not_shareable"}, .roles = {{"exporter", exporter}},
                         .catches = {"vmm_export_accepts_anything"}}};
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "cli/ctest_selection.hpp"
+#include "cli/commands/ctest_selection.hpp"
 
 #include <unistd.h>
 

@@ -3,7 +3,7 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "cli/ctest_selection.hpp"
+#include "cli/commands/ctest_selection.hpp"
 #include "report/terminal.hpp"
 #include "runner/case_runner.hpp"
 
@@ -14,7 +14,7 @@ namespace {
 Options with_variables(Options options) {
   options.target = {environment("IPC_CTS_SIM"), environment("IPC_CTS_TOPOLOGY")};
   options.expected = environment("IPC_CTS_EXPECTED");
-  options.fault = environment("IPC_CTS_FAULT_NAME");
+  options.fault = environment("IPC_CTS_FAULT");
   // ctest changes folder, and a relative name means what it meant in the user's shell.
   for (std::string* file : {&options.expected, &options.target.topology}) {
     if (!file->empty()) *file = (fs::path{environment("PWD")} / *file).lexically_normal();
@@ -104,6 +104,11 @@ ExitCode run_one(const Installation& installation, const ResultsFolder& folder, 
 }
 
 ExitCode summarise(const Installation& installation, const ResultsFolder& folder) {
+  // ctest hides a passing test's output, so ctest_scripts/run asks for it in a file and prints that afterwards.
+  if (const std::string file = environment("IPC_CTS_SUMMARY"); !file.empty()) {
+    const Descriptor output{checked(open(file.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC), "write " + file)};
+    checked(dup2(output.get(), STDOUT_FILENO), "write " + file);
+  }
   if (!folder.has_plan()) fail("no case ran, because the set-up failed");
   const Plan plan = folder.read_plan();
   const Standard standard = stored_standard(installation, folder, plan);
