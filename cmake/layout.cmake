@@ -36,7 +36,5 @@ add_custom_target(catalogues ALL DEPENDS "${share}/cases.json" "${share}/faults.
 install(FILES "${share}/cases.json" "${share}/faults.json" DESTINATION share/ipc-cts)
 
 # ctest at the root of either tree runs the suite. The project's own tests are in the build tree's tests folder.
-configure_file(ctest_scripts/discover.cmake "${share}/discover.cmake" COPYONLY)
-file(WRITE "${PROJECT_BINARY_DIR}/CTestTestfile.cmake" "include(share/ipc-cts/discover.cmake)\n")
-install(FILES ctest_scripts/discover.cmake DESTINATION share/ipc-cts)
+configure_file(ctest_scripts/discover.cmake "${PROJECT_BINARY_DIR}/CTestTestfile.cmake" COPYONLY)
 install(FILES "${PROJECT_BINARY_DIR}/CTestTestfile.cmake" DESTINATION .)

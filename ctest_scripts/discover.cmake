@@ -1,5 +1,6 @@
 # Read by ctest each time that it runs. Asks ipc-cts for one test a case, between a set-up and a summary.
-get_filename_component(root "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
+# It is the CTestTestfile.cmake at the root of a build or installed tree, and ctest reads it from that folder.
+execute_process(COMMAND pwd -P OUTPUT_VARIABLE root OUTPUT_STRIP_TRAILING_WHITESPACE)
 
 execute_process(COMMAND test -w "${root}" RESULT_VARIABLE read_only)
 if(NOT "$ENV{IPC_CTS_OUT}" STREQUAL "")

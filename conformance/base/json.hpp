@@ -33,6 +33,7 @@ struct adl_serializer<std::optional<Value>, void> {
 #define CTS_JSON_READ_FIELD(field) \
   if (nlohmann_json_j.contains(#field)) nlohmann_json_j.at(#field).get_to(nlohmann_json_t.field);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define CTS_DECLARE_JSON(Type)                \
   void to_json(Json& out, const Type& value); \
   void from_json(const Json& in, Type& value)
@@ -45,6 +46,7 @@ struct adl_serializer<std::optional<Value>, void> {
     if (!nlohmann_json_j.is_object()) cts::fail("expected an object for {}", #Type); \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(CTS_JSON_READ_FIELD, __VA_ARGS__))      \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace cts {
 

@@ -12,7 +12,7 @@ inline constexpr CUmemAllocationHandleType vmm_descriptor = CU_MEM_HANDLE_TYPE_P
 inline constexpr int fabric_handle_type = 8;
 inline constexpr int host_numa_location = 3;
 struct FabricHandle {
-  std::uint64_t words[8];  // NOLINT(modernize-avoid-c-arrays)
+  std::uint64_t words[8];
 };
 
 // For memory on the current GPU. Leaves its context current, as the driver's calls need.

@@ -61,7 +61,7 @@ struct Pair {
 
   [[nodiscard]] bool one_gpu() const { return source == destination; }
   [[nodiscard]] std::string label() const { return std::to_string(source) + "->" + std::to_string(destination); }
-  auto operator<=>(const Pair&) const = default;
+  auto operator<=>(const Pair&) const = default;  // NOLINT(modernize-use-nullptr): it misreads the operator
 };
 
 }  // namespace cts

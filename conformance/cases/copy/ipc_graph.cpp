@@ -1,19 +1,10 @@
 // A graph's copy node delivers into a mapping.
 #include "cases/copy/through_mapping.hpp"
-#include "kit/graph.hpp"
 
 namespace cts {
 namespace {
 
-std::vector<Mover> graph_nodes() {
-  return {{"copy_node", "memcpy.async_copies", [](const Region& to, const Region& from, cudaStream_t stream) {
-             const Graph graph{
-                 stream,
-                 [&] { CTS_MUST(cudaMemcpyAsync(to.data(), from.data(), from.size(), cudaMemcpyDefault, stream)); }};
-             graph.launch(stream);
-             CTS_MUST(cudaStreamSynchronize(stream));
-           }}};
-}
+std::vector<Mover> graph_nodes() { return {{"copy_node", "memcpy.async_copies", copy_by_graph}}; }
 
 const Case declaration{{.id = "copy.ipc_graph",
                         .needs = {Need::legacy_memory},

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "kit/extents.hpp"
+#include "kit/graph.hpp"
 #include "kit/memory.hpp"
 
 namespace cts {
@@ -88,14 +89,22 @@ void pull_destination(Rank& rank) {
   }
 }
 
+inline void copy_blocking(const Region& to, const Region& from, cudaStream_t /*stream*/) {
+  CTS_MUST(cudaMemcpy(to.data(), from.data(), from.size(), cudaMemcpyDeviceToDevice));
+}
+
+inline void copy_async(const Region& to, const Region& from, cudaStream_t stream) {
+  CTS_MUST(cudaMemcpyAsync(to.data(), from.data(), from.size(), cudaMemcpyDefault, stream));
+}
+
+inline void copy_by_graph(const Region& to, const Region& from, cudaStream_t stream) {
+  const Graph graph{stream, [&] { copy_async(to, from, stream); }};
+  graph.launch(stream);
+  CTS_MUST(cudaStreamSynchronize(stream));
+}
+
 inline std::vector<Mover> copy_calls() {
-  return {{"blocking", "memcpy.copies",
-           [](const Region& to, const Region& from, cudaStream_t) {
-             CTS_MUST(cudaMemcpy(to.data(), from.data(), from.size(), cudaMemcpyDeviceToDevice));
-           }},
-          {"async", "memcpy.async_copies", [](const Region& to, const Region& from, cudaStream_t stream) {
-             CTS_MUST(cudaMemcpyAsync(to.data(), from.data(), from.size(), cudaMemcpyDefault, stream));
-           }}};
+  return {{"blocking", "memcpy.copies", copy_blocking}, {"async", "memcpy.async_copies", copy_async}};
 }
 
 inline std::vector<Mover> peer_calls() {

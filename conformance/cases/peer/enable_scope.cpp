@@ -8,8 +8,9 @@ void driver(Rank& rank) {
   const auto [from, to] = rank.pair();
   const Buffer own{block_bytes};
   const Buffer earlier = made_on<Buffer>(to, block_bytes, rank.pattern("earlier"));
-  rank.check("unreachable_before", "pointer.reachable",
-             that(!is_reachable(earlier.base()), "unreachable", "reachable"));
+  const bool at_first = is_reachable(earlier.base());
+  rank.check("unreachable_before", "pointer.reachable", that(!at_first, "unreachable", "reachable"));
+  if (at_first) rank.give_up(attributes_say_nothing);
   CTS_MUST(cudaDeviceEnablePeerAccess(to, 0));
   const Buffer later = made_on<Buffer>(to, block_bytes, rank.pattern("later"));
   rank.check("earlier_allocation", "peer.enable_reaches_all",

@@ -31,7 +31,7 @@ void importer(Rank& rank) {
 
   const cudaError_t enable = CTS_TRY(cudaDeviceEnablePeerAccess(owner, 0));
   rank.observe("enable", text(enable));
-  if (never_enabled || !enabled) return rank.inconclusive("scope", "pointer attributes do not tell the controls apart");
+  if (never_enabled || !enabled) return rank.inconclusive("scope", attributes_say_nothing);
   const int signs = int{reaches_earlier} + int{reaches_later} + int{enable == cudaErrorPeerAccessAlreadyEnabled};
   const char* narrower = signs == 0 ? "allocation" : "mixed";
   rank.observe("scope", signs == 3 ? "device" : narrower);

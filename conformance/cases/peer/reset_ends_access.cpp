@@ -6,6 +6,7 @@ namespace {
 
 void driver(Rank& rank) {
   const auto [from, to] = rank.pair();
+  if (is_reachable(made_on<Buffer>(to, block_bytes).base())) rank.give_up(attributes_say_nothing);
   for (const auto& [name, reset] : {std::pair{"accessor_reset", from}, {"owner_reset", to}}) {
     CTS_MUST(cudaSetDevice(from));
     CTS_MUST(cudaDeviceEnablePeerAccess(to, 0));

@@ -49,7 +49,8 @@ void exporter(Rank& rank) {
 const Case declaration{{.id = "pool.export_refusals",
                         .needs = {Need::pool_export},
                         .claims = {"pool.needs_handle_type", "pool.flags_zero"},
-                        .conditional_claims = {"pool.host_is_not_shareable"}, .roles = {{"exporter", exporter}},
+                        .conditional_claims = {"pool.host_is_not_shareable"},
+                        .roles = {{"exporter", exporter}},
                         .catches = {"pool_export_accepts_anything"}}};
 
 }  // namespace

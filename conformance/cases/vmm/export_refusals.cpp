@@ -55,7 +55,8 @@ void exporter(Rank& rank) {
 const Case declaration{{.id = "vmm.export_refusals",
                         .needs = {Need::vmm},
                         .claims = {"vmm.granularity", "vmm.flags_zero"},
-                        .conditional_claims = {"vmm.host_is_not_shareable"}, .roles = {{"exporter", exporter}},
+                        .conditional_claims = {"vmm.host_is_not_shareable"},
+                        .roles = {{"exporter", exporter}},
                         .catches = {"vmm_export_accepts_anything"}}};
 
 }  // namespace

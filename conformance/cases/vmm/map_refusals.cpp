@@ -26,7 +26,8 @@ void importer(Rank& rank) {
   rank.observe("first_half_only", text(try_map(half, 0, 0)));
 
   const CUmemAccessDesc access{{CU_MEM_LOCATION_TYPE_DEVICE, 0}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-  check_refused("grant_before_map", "vmm.map_before_grant", CTS_TRY(CTS_DRIVER(cuMemSetAccess)(range.address(), 2 * half, &access, 1)));
+  check_refused("grant_before_map", "vmm.map_before_grant",
+                CTS_TRY(CTS_DRIVER(cuMemSetAccess)(range.address(), 2 * half, &access, 1)));
 
   range.map(physical, 2 * half);  // the controls
   range.grant();
@@ -34,12 +35,12 @@ void importer(Rank& rank) {
   check_refused("unmap_half", "vmm.unmap_whole", CTS_TRY(CTS_DRIVER(cuMemUnmap)(range.address(), half)));
 }
 
-const Case declaration{
-    {.id = "vmm.map_refusals",
-     .needs = {Need::vmm},
-     .claims = {"vmm.offset_zero", "vmm.flags_zero", "vmm.granularity", "vmm.map_before_grant", "vmm.map_once", "vmm.unmap_whole"},
-     .roles = {{"exporter", exporter}, {"importer", importer}},
-     .catches = {"map_accepts_anything"}}};
+const Case declaration{{.id = "vmm.map_refusals",
+                        .needs = {Need::vmm},
+                        .claims = {"vmm.offset_zero", "vmm.flags_zero", "vmm.granularity", "vmm.map_before_grant",
+                                   "vmm.map_once", "vmm.unmap_whole"},
+                        .roles = {{"exporter", exporter}, {"importer", importer}},
+                        .catches = {"map_accepts_anything"}}};
 
 }  // namespace
 }  // namespace cts

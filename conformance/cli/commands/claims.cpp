@@ -8,7 +8,7 @@ namespace cts {
 namespace {
 
 fs::path default_toolkit() {
-  for (const fs::path folder : {std::string{IPC_CTS_TOOLKIT}, environment("CUDA_HOME"), environment("CUDA_PATH")}) {
+  for (const std::string& folder : {std::string{IPC_CTS_TOOLKIT}, environment("CUDA_HOME"), environment("CUDA_PATH")}) {
     std::error_code ignored;
     if (!folder.empty() && fs::exists(folder, ignored)) return folder;
   }

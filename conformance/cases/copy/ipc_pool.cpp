@@ -1,0 +1,38 @@
+// Another process's pool memory, once granted to this GPU, receives its copies and stores and serves its loads. The
+// exporter's grants are not inherited.
+#include "cases/copy/delivery.hpp"
+#include "kit/pools.hpp"
+
+namespace cts {
+namespace {
+
+void source(Rank& rank) {
+  const auto [self, owner] = rank.pair();
+  rank.via(Mechanism::ipc);
+  const Pool pool = import_pool("pool");
+  if (self != owner)
+    rank.check("grant_not_inherited", "pool.default_access", equal(cudaMemAccessFlagsProtNone, access_of(pool, self)));
+  grant(pool, self);
+  write_and_load(rank, "pool.access", PoolImport{pool, "buffer"});
+}
+
+void destination(Rank& rank) {
+  const Pool pool = make_pool();
+  grant(pool, rank.pair().source);
+  rank.send_descriptor("pool", "source", descriptor_of(pool).get());
+  const PoolBuffer buffer{pool, block_bytes, rank.pattern("unused")};
+  offer_pointer("buffer", buffer);
+  receive_writes(rank, "pool.access", buffer);
+}
+
+const Case declaration{{.id = "copy.ipc_pool",
+                        .needs = {Need::pool_export},
+                        .shape = Shape::every_pair,
+                        .pairs = Pairs::peers,
+                        .claims = {"pool.access"},
+                        .conditional_claims = {"pool.default_access"},
+                        .roles = {{"source", source}, {"destination", destination}},
+                        .catches = {"pool_writes_dropped", "pool_import_private"}}};
+
+}  // namespace
+}  // namespace cts

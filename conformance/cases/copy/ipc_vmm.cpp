@@ -1,0 +1,27 @@
+// Another process's VMM memory, mapped for this GPU, receives its copies and stores and serves its loads.
+#include "cases/copy/delivery.hpp"
+#include "kit/vmm.hpp"
+
+namespace cts {
+namespace {
+
+void source(Rank& rank) {
+  rank.via(Mechanism::ipc);
+  write_and_load(rank, "vmm.shares", VmmMapping{import_physical("memory")});
+}
+
+void destination(Rank& rank) {
+  const Physical physical = offer_physical("memory", "source");
+  receive_writes(rank, "vmm.shares", VmmMapping{physical});
+}
+
+const Case declaration{{.id = "copy.ipc_vmm",
+                        .needs = {Need::vmm},
+                        .shape = Shape::every_pair,
+                        .pairs = Pairs::peers,
+                        .claims = {"vmm.shares"},
+                        .roles = {{"source", source}, {"destination", destination}},
+                        .catches = {"vmm_writes_dropped", "vmm_import_private"}}};
+
+}  // namespace
+}  // namespace cts

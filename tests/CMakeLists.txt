@@ -1,0 +1,55 @@
+enable_testing()
+find_package(GTest REQUIRED)
+include(GoogleTest)
+set(CMAKE_GTEST_DISCOVER_TESTS_DISCOVERY_MODE PRE_TEST)
+add_compile_options(-O0)
+
+function(cts_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_executable(${name}_tests ${sources})
+  target_include_directories(${name}_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_link_libraries(${name}_tests PRIVATE GTest::gtest_main ${arg_USES})
+  target_compile_definitions(${name}_tests PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}" BUILD_ROOT="${PROJECT_BINARY_DIR}")
+endfunction()
+
+# Functions, called directly.
+cts_tests(unit USES cts_runner cts_kit cts_player)
+gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60)
+
+# A second installation whose cases misbehave on purpose. It shares all the rest with the real one.
+set(harness "${CMAKE_CURRENT_BINARY_DIR}/harness")
+file(MAKE_DIRECTORY "${harness}/bin" "${harness}/share/ipc-cts/expected")
+file(CREATE_LINK "${PROJECT_BINARY_DIR}/lib" "${harness}/lib" SYMBOLIC)
+foreach(name claims machines faults.json)
+  file(CREATE_LINK "${PROJECT_BINARY_DIR}/share/ipc-cts/${name}" "${harness}/share/ipc-cts/${name}" SYMBOLIC)
+endforeach()
+configure_file(../expected/known-deviations.toml "${harness}/share/ipc-cts/expected" COPYONLY)
+configure_file(../ctest_scripts/discover.cmake "${harness}/CTestTestfile.cmake" COPYONLY)
+add_executable(harness_rank harness/cases.cpp)
+target_link_libraries(harness_rank PRIVATE cts_probe)
+set_target_properties(harness_rank PROPERTIES OUTPUT_NAME ipc-cts-rank RUNTIME_OUTPUT_DIRECTORY "${harness}/libexec/ipc-cts")
+add_custom_command(OUTPUT "${harness}/share/ipc-cts/cases.json" "${harness}/bin/ipc-cts"
+  COMMAND harness_rank catalogue "${PROJECT_SOURCE_DIR}" "${harness}/share/ipc-cts/cases.json"
+  COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_FILE:ipc-cts> "${harness}/bin/ipc-cts"
+  DEPENDS harness_rank ipc-cts VERBATIM)
+add_custom_target(harness ALL DEPENDS "${harness}/share/ipc-cts/cases.json" "${harness}/bin/ipc-cts")
+
+# A user's own preloaded library, which breaks a promise.
+add_library(user_preload SHARED harness/user_preload.cpp)
+
+# The commands, run as a user runs them.
+cts_tests(system USES cts_runner)
+gtest_discover_tests(system_tests DISCOVERY_TIMEOUT 60 TEST_FILTER "-Slow*" PROPERTIES TIMEOUT 300)
+gtest_discover_tests(system_tests DISCOVERY_TIMEOUT 60 TEST_FILTER "Slow*" PROPERTIES TIMEOUT 1200 LABELS slow COST 100)
+
+# An ordinary CUDA program, run on the simulator. Each test gets a process and a machine of its own.
+cts_tests(simulator USES cts_kit)
+file(STRINGS simulator/hostility_test.cpp lines REGEX "^TEST\\(")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS simulator/hostility_test.cpp)
+foreach(line IN LISTS lines)
+  string(REGEX REPLACE "^TEST\\(([A-Za-z]+), ([A-Za-z]+)\\).*" "\\1.\\2" name "${line}")
+  add_test(NAME ${name} COMMAND ipc-cts exec --sim pcie-10,work=deferred -- $<TARGET_FILE:simulator_tests> --gtest_filter=${name})
+endforeach()
+
+add_test(NAME Scripts.SetUp COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/scripts/setup_test.sh")

@@ -1,0 +1,160 @@
+// Cases that reach each status on purpose, to test the harness.
+#include <sys/stat.h>
+
+#include <csignal>
+
+#include "kit/ordering.hpp"
+#include "kit/peers.hpp"
+
+namespace cts {
+namespace {
+
+const std::string claim = "open.maps";
+
+void agree(Rank& rank) { rank.check("agrees", claim, equal(1, 1)); }
+
+void partner(Rank& rank) {
+  rank.meet("first");
+  rank.meet("second");
+  agree(rank);
+}
+
+// Meets once, takes a step that the report must name, and misbehaves.
+template <void (*misbehave)(Rank&)>
+void culprit(Rank& rank) {
+  rank.meet("first");
+  CTS_MUST(cudaDeviceSynchronize());
+  misbehave(rank);
+  rank.meet("second");
+}
+
+template <void (*misbehave)(Rank&)>
+Declaration beside_a_partner(const std::string& name) {
+  return {.id = "harness." + name, .claims = {claim}, .roles = {{"partner", partner}, {"culprit", culprit<misbehave>}}};
+}
+
+Declaration alone(const std::string& name, void (*play)(Rank&)) {
+  return {.id = "harness." + name, .claims = {claim}, .roles = {{"only", play}}};
+}
+
+template <int number>
+void signal_self(Rank& /*rank*/) {
+  std::signal(number, SIG_DFL);
+  raise(number);
+}
+
+void spin(Rank& /*rank*/) {
+  while (true) pause();
+}
+
+const Case passes{beside_a_partner<agree>("passes")};
+const Case crashes{beside_a_partner<signal_self<SIGSEGV>>("crashes")};
+const Case is_killed{beside_a_partner<signal_self<SIGKILL>>("is_killed")};
+const Case stops{beside_a_partner<signal_self<SIGSTOP>>("stops")};
+const Case never_arrives{beside_a_partner<spin>("never_arrives")};
+
+void exit_early(Rank& /*rank*/) { _exit(0); }
+const Case exits_early{beside_a_partner<exit_early>("exits_early")};
+
+void meet_elsewhere(Rank& rank) { rank.meet("elsewhere"); }
+const Case other_meeting{beside_a_partner<meet_elsewhere>("other_meeting")};
+
+void make_bad_call(Rank& /*rank*/) { CTS_MUST(cudaSetDevice(99)); }
+const Case is_blocked{beside_a_partner<make_bad_call>("is_blocked")};
+const Case is_blocked_too{beside_a_partner<make_bad_call>("is_blocked_too")};
+
+void call_unimplemented(Rank& /*rank*/) { cudaCtxResetPersistingL2Cache(); }
+const Case unimplemented{beside_a_partner<call_unimplemented>("unimplemented")};
+
+void hang_at_exit(Rank& /*rank*/) {
+  std::atexit([] { spin(this_rank()); });
+}
+const Case hangs_at_exit{beside_a_partner<hang_at_exit>("hangs_at_exit")};
+
+// Leaves a child and the driver's file behind it, and says when it has.
+void linger(Rank& rank) {
+  const Event event = offer_event("event");
+  if (fork() == 0) spin(rank);
+  std::printf("lingering %d\n", getpid());
+  std::fflush(stdout);
+  spin(rank);
+}
+const Case lingers{beside_a_partner<linger>("lingers")};
+
+const Case returns_early{
+    {.id = "harness.returns_early", .claims = {claim}, .roles = {{"partner", partner}, {"culprit", agree}}}};
+const Case fails{alone("fails", [](Rank& rank) { rank.check("count", claim, equal(1, 2)); })};
+const Case checks_nothing{alone("checks_nothing", [](Rank& rank) { rank.observe("value", "1"); })};
+const Case cites_another_claim{
+    alone("cites_another_claim", [](Rank& rank) { rank.check("agrees", "open.counted", equal(1, 1)); })};
+const Case gives_up{alone("gives_up", [](Rank& rank) { rank.give_up("no reading could be trusted"); })};
+const Case runs_out_of_memory{alone("runs_out_of_memory", [](Rank& /*rank*/) { allocate(200'000_MiB); })};
+const Case throws{alone("throws", [](Rank& rank) { rank.send_descriptor("x", "nobody", 0); })};
+const Case observes{
+    {.id = "harness.observes", .roles = {{"only", [](Rank& rank) { rank.observe("value", "seven"); }}}}};
+const Case needs_peers{
+    {.id = "harness.needs_peers", .needs = {Need::peers}, .claims = {claim}, .roles = {{"only", agree}}}};
+
+void hold_too_long(Rank& rank) {
+  const Stream stream;
+  Latch latch;
+  latch.hold(stream.get());
+  CTS_MUST(cudaStreamSynchronize(stream.get()));
+  rank.check("blocks", claim, stays_pending(stream.get()));
+}
+const Case latch_gives_up{alone("latch_gives_up", hold_too_long)};
+
+void send_things(Rank& rank) {
+  rank.send("number", 42);
+  rank.send_descriptor("file", "receiver", STDOUT_FILENO);
+  rank.may_end();
+  _exit(7);
+}
+
+void receive_things(Rank& rank) {
+  struct stat sent {};
+  struct stat own {};
+  fstat(rank.receive_descriptor("file").get(), &sent);
+  fstat(STDOUT_FILENO, &own);
+  rank.check("descriptor", claim, that(sent.st_ino == own.st_ino, "the same file", "another"));
+  rank.check("number", claim, equal(42, rank.receive<int>("number")));
+  rank.observe("ending", rank.await_end("sender"));
+  rank.meet("without the dead");
+}
+const Case mailbox{
+    {.id = "harness.mailbox", .claims = {claim}, .roles = {{"sender", send_things}, {"receiver", receive_things}}}};
+
+// Reads once, straight after the open, which a private copy satisfies.
+void read_carelessly(Rank& rank) { rank.check("data", claim, Mapping{"buffer"}.holds(rank.pattern("data"))); }
+const Case careless{{.id = "harness.careless",
+                     .claims = {claim},
+                     .roles = {{"exporter", lend_buffer}, {"importer", read_carelessly}},
+                     .catches = {"private_copy", "wait_ignored"}}};
+
+// Each way in which a comparison must notice wrong data.
+void spoil_data(Rank& rank) {
+  const Pattern data = rank.pattern("data");
+  const Buffer buffer{64_KiB};
+  const auto observe = [&](const char* name, const std::function<void()>& write) {
+    buffer.poison(data);
+    write();
+    CTS_MUST(cudaDeviceSynchronize());
+    rank.observe(name, buffer.received(data).seen);
+  };
+  const auto set = [&](std::uint8_t* at, int byte, std::size_t size) { CTS_MUST(cudaMemset(at, byte, size)); };
+  observe("right", [&] { buffer.deliver(data); });
+  observe("nothing", [] {});
+  observe("last_byte", [&] { buffer.window(0, buffer.size() - 1).deliver(data); });
+  observe("zeros", [&] { set(buffer.data(), 0, buffer.size()); });
+  observe("ones", [&] { set(buffer.data(), 0xFF, buffer.size()); });
+  observe("earlier", [&] { buffer.deliver(rank.pattern("earlier")); });
+  observe("shifted", [&] { buffer.deliver(data.from(3)); });
+  observe("overrun", [&] {
+    buffer.deliver(data);
+    set(buffer.data() + buffer.size(), data.byte(buffer.size()), 1);
+  });
+}
+const Case shapes{{.id = "harness.shapes", .roles = {{"only", spoil_data}}}};
+
+}  // namespace
+}  // namespace cts

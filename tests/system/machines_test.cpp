@@ -1,0 +1,134 @@
+// Every case on every healthy machine, every fault against its cases, and the simulator against the hardware.
+#include <set>
+
+#include "system/commands.hpp"
+
+namespace cts {
+namespace {
+
+class Machines : public Runs {
+ protected:
+  // With work deferred and each assumption switched, the machine has no file, and so no check may depend on either.
+  void expect_green(const std::string& request, Words words = {}) {
+    const bool has_file = request.find("lazy_scope") == std::string::npos;
+    words.insert(words.end(), {"--sim", request, "--disruptive"});
+    if (has_file)
+      words.insert(words.end(), {"--expected", SOURCE_ROOT "/expected/sim-" + split(request, ',')[0] + ".toml"});
+    const Ran ran = run(words);
+    EXPECT_TRUE(ends(ran, 0, "GREEN"));
+    const Json stored = results();
+    for (const Json& one_case : stored["cases"]) {
+      for (const Json& check : one_case["checks"]) {
+        const bool is_unrecorded = has_file && check["verdict"] == "new";
+        EXPECT_FALSE(is_unrecorded || check["verdict"] == "noted" || check["status"] == "inconclusive")
+            << one_case["id"] << check;
+      }
+    }
+  }
+};
+using SlowMachines = Machines;
+
+const std::string switched = ",work=deferred,lazy_scope=device,non_peer_error=unsupported";
+
+TEST_F(Machines, Laptop) { expect_green("laptop"); }
+TEST_F(Machines, NoPeerWithWorkDeferred) { expect_green("no-peer-2,work=deferred"); }
+TEST_F(Machines, PeerCasesOnPxb) { expect_green("pxb-4", {"peer.*", "copy.*_delivery", "context.*"}); }
+TEST_F(SlowMachines, LaptopWithWorkDeferred) { expect_green("laptop,work=deferred"); }
+TEST_F(SlowMachines, NoPeer) { expect_green("no-peer-2"); }
+TEST_F(SlowMachines, NoPeerSwitched) { expect_green("no-peer-2" + switched); }
+TEST_F(SlowMachines, Pxb) { expect_green("pxb-4"); }
+TEST_F(SlowMachines, PxbSwitched) { expect_green("pxb-4" + switched); }
+TEST_F(SlowMachines, NvSwitch) { expect_green("nvswitch-8"); }
+TEST_F(SlowMachines, NvSwitchSwitched) {
+  expect_green("nvswitch-8" + switched,
+               {"peer.*", "*fabric*", "copy.*_delivery", "copy.all_to_all", "copy.peer_atomics"});
+}
+TEST_F(SlowMachines, TenGpus) { expect_green("pcie-10"); }
+TEST_F(SlowMachines, TenGpusSwitched) {
+  expect_green("pcie-10" + switched, {"peer.*", "copy.*_delivery", "copy.all_to_all", "copy.many_to_one"});
+}
+
+// Case and check, with its status and value.
+using Checks = std::map<std::string, std::string>;
+
+Checks checks_in(const Json& results, const std::set<std::string>& left_out) {
+  Checks checks;
+  for (const Json& one_case : results["cases"]) {
+    if (left_out.contains(one_case["id"])) continue;
+    for (const Json& check : one_case["checks"]) {
+      const std::string status = check["status"];
+      checks[one_case["id"].get<std::string>() + "/" + check["name"].get<std::string>()] =
+          status == "unsupported" ? status : status + " " + check["value"].get<std::string>();
+    }
+  }
+  return checks;
+}
+
+TEST_F(SlowMachines, SingleAnswersAsTheH100Did) {
+  ASSERT_TRUE(ends(run({"--sim", "single", "--profile", "full"}), 0, "sim-single.toml"));
+  const Json simulated = results();
+  // What this user may not do, or this host has no room for, is a declared lack.
+  std::set<std::string> left_out;
+  for (const Json& one_case : simulated["cases"]) {
+    const Json& first = one_case["checks"][0];
+    if (first["value"] == "too little free GPU memory" || (first.contains("need") && is_privilege(first["need"])))
+      left_out.insert(one_case["id"]);
+  }
+  Checks ours = checks_in(simulated, left_out);
+  const Checks hardware = checks_in(read_stored_json(SOURCE_ROOT "/tests/data/h100-results.json", 1), left_out);
+  ASSERT_GT(hardware.size(), 300U);
+  for (const auto& [name, outcome] : hardware) EXPECT_EQ(ours[name], outcome) << name;
+  for (const auto& [name, outcome] : ours) EXPECT_TRUE(hardware.contains(name)) << name << " has not run on the H100";
+}
+
+class SlowFaults : public Runs {
+ protected:
+  static Json survey(const std::string& machine, const Words& globs) {
+    Words words{"faults", "--json", "--disruptive", "--sim", machine};
+    words.insert(words.end(), globs.begin(), globs.end());
+    const Ran ran = ipc_cts(words);
+    Json matrix = parse_json(ran.text);
+    EXPECT_EQ(ran.code, 0) << matrix["gaps"];
+    return matrix;
+  }
+};
+
+TEST_F(SlowFaults, EveryFaultIsCaughtAndEveryCaseCatchesOne) {
+  const Json most = survey("pxb-4", {});
+  EXPECT_EQ(most["faults_not_applicable"], Json({"size_cut_to_32_bits"}));
+  // The cases that pxb-4 cannot run, each on a machine that can.
+  std::set<std::string> untried = most["cases_not_applicable"];
+  const std::vector<std::pair<std::string, Words>> others{
+      {"no-peer-2", {"peer.lazy_non_peer"}}, {"pcie-10", {"peer.limit"}}, {"nvswitch-8", {"*fabric*"}}};
+  for (const auto& [machine, globs] : others) {
+    const Json matrix = survey(machine, globs);
+    for (const Json& trial : matrix["trials"]) untried.erase(trial["case"]);
+  }
+  std::erase_if(untried, [](const std::string& id) {
+    return id.starts_with("isolation.") || id == "vmm.pidfd_getfd";
+  });  // need privileges
+  EXPECT_EQ(untried, std::set<std::string>{"copy.past_4_gib"});
+}
+
+TEST_F(SlowFaults, ASizeCutTo32BitsIsCaught) {
+  const Ran ran = run({"copy.past_4_gib", "--sim", "single", "--fault", "size_cut_to_32_bits"});
+  if (has(ran.text, "too little free GPU memory")) GTEST_SKIP() << "this host has no room for two buffers of 4 GiB";
+  EXPECT_TRUE(ends(ran, 1, "untouched poison"));
+}
+
+using FaultMatrix = Runs;
+
+TEST_F(FaultMatrix, FailsForACaseThatCatchesNothing) {
+  const Ran ran = execute({harness_root + "/bin/ipc-cts", "faults", "harness.passes", "--sim", "single"});
+  EXPECT_TRUE(ends(ran, 1, "harness.passes catches no fault"));
+  EXPECT_TRUE(has(ran.text, "no case names the fault wait_ignored"));
+}
+
+TEST_F(FaultMatrix, FailsForAFaultThatIsUncaughtOrNeverFires) {
+  const Ran ran = execute({harness_root + "/bin/ipc-cts", "faults", "harness.careless", "--sim", "single"});
+  EXPECT_TRUE(ends(ran, 1, "private_copy was not caught by harness.careless"));
+  EXPECT_TRUE(has(ran.text, "wait_ignored never fired in harness.careless"));
+}
+
+}  // namespace
+}  // namespace cts
