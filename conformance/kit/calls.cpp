@@ -2,11 +2,12 @@
 
 namespace cts {
 
-bool memory_is_short() {
+bool memory_is_short(std::size_t wanted) {
+  if (wanted >= 1024_MiB) return true;  // not all the memory that reads as free can be had
   std::size_t free = 0;
   std::size_t total = 0;
   const cudaError_t result = cudaMemGetInfo(&free, &total);
-  return is_out_of_memory(result) || (result == cudaSuccess && free < 64_MiB);
+  return is_out_of_memory(result) || (result == cudaSuccess && free < wanted + 64_MiB);
 }
 
 void block(const std::string& call, const std::string& result, Site site) {

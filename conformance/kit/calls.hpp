@@ -19,7 +19,8 @@
 #define CTS_QUIETLY(...) \
   cts::must((cts::this_rank().step(#__VA_ARGS__, cts::Site{}, false), (__VA_ARGS__)), #__VA_ARGS__)
 
-// As CTS_MUST, for a call that takes memory. A shortage makes the round inconclusive.
+// As CTS_MUST, for a call that takes an unknown amount of memory, such as one that creates a context.
+// Running out makes the round inconclusive.
 #define CTS_ALLOCATE(...) \
   cts::must_allocate((cts::this_rank().step(#__VA_ARGS__, cts::Site{}, true), (__VA_ARGS__)), #__VA_ARGS__)
 
@@ -32,8 +33,8 @@ inline std::string text(cudaError_t result) { return cudaGetErrorName(result); }
 
 std::string text(CUresult result);
 
-// Whether the current GPU is so full that running out of memory says nothing about the driver.
-bool memory_is_short();
+// Whether a refusal of this many bytes can be a real shortage, and so says nothing about the driver.
+bool memory_is_short(std::size_t wanted);
 
 [[noreturn]] void block(const std::string& call, const std::string& result, Site site);
 
@@ -44,16 +45,17 @@ bool is_out_of_memory(Result result) {
 }
 
 template <class Result>
-void must(Result result, const char* call, Site site = Site{}) {
+void must(Result result, const char* call, std::size_t bytes_wanted = 0, Site site = Site{}) {
   if (result == Result{}) return;
-  if (is_out_of_memory(result) && memory_is_short()) this_rank().give_up("too little free GPU memory", site);
+  if (is_out_of_memory(result) && memory_is_short(bytes_wanted))
+    this_rank().give_up("too little free GPU memory", site);
   block(call, text(result), site);
 }
 
 template <class Result>
 void must_allocate(Result result, const char* call, Site site = Site{}) {
   if (is_out_of_memory(result)) this_rank().give_up("too little free GPU memory", site);
-  must(result, call, site);
+  must(result, call, 0, site);
 }
 
 template <class Result>

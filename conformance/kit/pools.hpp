@@ -54,8 +54,9 @@ inline Pool import_pool(const std::string& name, Site site = Site{}) {
 // Returns when the allocation has completed.
 inline Allocation allocate_from(cudaMemPool_t pool, std::size_t bytes) {
   Allocation allocation;
-  CTS_ALLOCATE(cudaMallocFromPoolAsync(allocation.out(), bytes, pool, workbench().stream.get()));
-  CTS_MUST(cudaStreamSynchronize(workbench().stream.get()));
+  cudaStream_t stream = workbench().stream.get();
+  must(CTS_TRY(cudaMallocFromPoolAsync(allocation.out(), bytes, pool, stream)), "cudaMallocFromPoolAsync", bytes);
+  CTS_MUST(cudaStreamSynchronize(stream));
   return allocation;
 }
 

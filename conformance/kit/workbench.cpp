@@ -19,7 +19,7 @@ cudaError_t launch(Kernel kernel, Job job, cudaStream_t stream) {
 
 Workbench::Workbench() {
   // A whole block, so that it never shares one with a case's small allocation.
-  must_allocate(cudaMalloc(scratch.out(), 2_MiB), "cudaMalloc");
+  CTS_QUIETLY(cudaMalloc(scratch.out(), 2_MiB));
   cudaFuncAttributes ignored{};
 #define CTS_LOAD_KERNEL(name) CTS_QUIETLY(cudaFuncGetAttributes(&ignored, address_of(Kernel::name)));
   CTS_FOR_EACH_KERNEL(CTS_LOAD_KERNEL)

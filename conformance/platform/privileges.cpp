@@ -24,7 +24,7 @@ std::string obstacle_to_other_user(const fs::path& rank_program) {
   if (geteuid() != 0) return "only root can start a process as another user";
   try {
     const Output output = output_of({.words = {rank_program, "ping"}, .isolation = Isolation::other_user}, 10);
-    return output.ending == clean_exit ? "" : "another user cannot load the rank program";
+    return output.ending == clean_exit ? "" : "another user cannot load the rank program or its preloads";
   } catch (const Error&) {
     return "another user cannot be entered, or cannot read this installation";
   }

@@ -1,6 +1,7 @@
 #include "platform/sysfs.hpp"
 
 #include <linux/pci_regs.h>
+#include <unistd.h>
 
 #include <cctype>
 
@@ -79,6 +80,12 @@ std::optional<int> count_gpus(const fs::path& devices) {
   return count > 0 ? std::optional{count} : std::nullopt;
 }
 
+bool has_imex_channel(const fs::path& root) {
+  const auto channels = entries_of(root / "dev/nvidia-caps-imex-channels");
+  return std::any_of(channels.begin(), channels.end(),
+                     [](const fs::path& path) { return access(path.c_str(), R_OK) == 0; });
+}
+
 Switch detect_virtual_machine(const fs::path& root) {
   for (const auto& line : split(try_read(root / "proc/cpuinfo").value_or(""), '\n')) {
     if (line.starts_with("flags")) return contains(words_of(line), "hypervisor") ? Switch::on : Switch::off;
@@ -132,6 +139,9 @@ void probe_sysfs(Platform& platform, const fs::path& root) {
   for (Gpu& gpu : platform.gpus) probe_gpu(gpu, devices);
   platform.gpus_on_bus = count_gpus(devices);
   platform.host = probe_host(root);
+  if (!has_imex_channel(root) && std::erase(platform.has, Need::fabric) > 0) {
+    platform.decide(Need::fabric, false, "advertised, but this user has no IMEX channel");
+  }
 }
 
 }  // namespace cts

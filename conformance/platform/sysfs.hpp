@@ -9,6 +9,7 @@ namespace cts {
 Bridge bridge_from_config(const std::string& pci, const std::optional<std::string>& config);
 
 // Adds each GPU's bridges and IOMMU mode, the count of GPUs on the bus, and the host.
+// Takes fabric handles away if their documented precondition, an IMEX channel, is missing.
 void probe_sysfs(Platform& platform, const fs::path& root);
 
 }  // namespace cts

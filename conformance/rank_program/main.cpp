@@ -3,6 +3,7 @@
 
 #include "kit/calls.hpp"
 #include "rank_program/describe.hpp"
+#include "rank_program/layers.hpp"
 #include "rank_program/player.hpp"
 #include "rank_program/probe.hpp"
 
@@ -41,7 +42,9 @@ int main(int count, char** words) try {
     keep_driver_initialised();
   } else if (mode == "catalogue" && count == 4) {
     cts::write_catalogue(words[2], words[3]);
-  } else if (mode != "ping") {
+  } else if (mode == "ping") {
+    cts::loaded_layers();
+  } else {
     cts::fail("this program is started by ipc-cts, not by hand");
   }
   return 0;

@@ -1,5 +1,3 @@
-#include <fcntl.h>
-
 #include "base/text.hpp"
 #include "kit/driver.hpp"
 #include "kit/kernel_bodies.hpp"
@@ -142,12 +140,6 @@ void probe_peers(Platform& platform) {
          "no link advertises native atomics");
 }
 
-bool has_imex_channel() {
-  const auto channels = entries_of("/dev/nvidia-caps-imex-channels");
-  return std::any_of(channels.begin(), channels.end(),
-                     [](const fs::path& path) { return access(path.c_str(), R_OK) == 0; });
-}
-
 void probe_capabilities(Platform& platform) {
   const auto all_have = [&](int which, int bits = ~0) {
     for (int gpu = 0; gpu < platform.gpu_count(); ++gpu) {
@@ -172,9 +164,7 @@ void probe_capabilities(Platform& platform) {
   decide(Need::vmm, vmm);
   decide(Need::host_vmm, vmm && all_have(host_vmm_attribute));
   decide(Need::managed, all_have(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS));
-  const bool fabric = all_have(fabric_handles_attribute);
-  platform.decide(Need::fabric, fabric && platform.simulated.empty() ? has_imex_channel() : fabric,
-                  fabric ? "advertised, but this user has no IMEX channel" : "the driver does not advertise it");
+  decide(Need::fabric, all_have(fabric_handles_attribute));
   bool watchdog = false;
   for (int gpu = 0; gpu < platform.gpu_count(); ++gpu) {
     watchdog |= attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, gpu).value_or(1) != 0;

@@ -110,6 +110,18 @@ TEST_F(Sysfs, HyperVWithADomainForEachGpuAndAVirtualFunction) {
   EXPECT_EQ(platform.path({0, 1}).value_or(std::vector<Bridge>(1)).size(), 0U);
 }
 
+TEST_F(Sysfs, FabricHandlesNeedAnImexChannel) {
+  const auto keeps_fabric = [&] {
+    Platform platform = sample_platform();
+    platform.has = {Need::fabric};
+    probe_sysfs(platform, at(""));
+    return platform.offers(Need::fabric);
+  };
+  EXPECT_FALSE(keeps_fabric());
+  put("dev/nvidia-caps-imex-channels/channel0", "");
+  EXPECT_TRUE(keeps_fabric());
+}
+
 TEST_F(Sysfs, SandboxesThatShowNoBus) {
   put("proc/version", "Linux version 4.4.0 #1 SMP Sun Jan 10 15:06:54 PST 2016\n");
   put("dev/dxg", "");

@@ -28,11 +28,12 @@ void importer(Rank& rank) {
   shared.fill(rank.pattern("reply"));
 }
 
-const Case declaration{{.id = "pool.both_ways",
-                        .needs = {Need::pool_export},
-                        .claims = {"pool.shares", "pool.pointer_shares"},
-                        .roles = {{"exporter", exporter}, {"importer", importer}},
-                        .catches = {"pool_import_private", "pool_writes_dropped", "pool_creation_refused"}}};
+const Case declaration{
+    {.id = "pool.both_ways",
+     .needs = {Need::pool_export},
+     .claims = {"pool.shares", "pool.pointer_shares"},
+     .roles = {{"exporter", exporter}, {"importer", importer}},
+     .catches = {"pool_import_private", "pool_writes_dropped", "pool_creation_refused", "pool_always_full"}}};
 
 }  // namespace
 }  // namespace cts

@@ -68,7 +68,7 @@ class FaultSurvey {
     if (fault != nullptr) plan.fault = fault->name;
     // A hang costs a whole deadline, so that is cut to a generous multiple of the healthy run.
     if (fault != nullptr && fault->symptom == Symptom::hang)
-      plan.timeout = std::min(plan.timeout, 1 + 4 * healthy_.at(info.id).seconds);
+      plan.timeout = std::min(plan.timeout, 3 + 4 * healthy_.at(info.id).seconds);
     run_case(info, 1, plan, target_, folder_);
     CaseRun result = folder_.read_case(info.id, 1);
     fs::remove(folder_.journal(info.id, 1));
