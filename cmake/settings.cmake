@@ -18,6 +18,7 @@ set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 
 # The prefix map makes a case's source line read the same wherever it was built.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>")
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>") # Volta is still wanted
 if(IPC_CTS_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
 endif()

@@ -19,6 +19,9 @@ Options with_variables(Options options) {
   for (std::string* file : {&options.expected, &options.target.topology}) {
     if (!file->empty()) *file = (fs::path{environment("PWD")} / *file).lexically_normal();
   }
+  if (options.target.sim.find(".toml") != std::string::npos) {
+    options.target.sim = fs::path{environment("PWD")} / options.target.sim;
+  }
   if (const std::string name = environment("IPC_CTS_PROFILE"); !name.empty()) {
     const auto profile = named<Profile>(name);
     if (!profile) fail("IPC_CTS_PROFILE is \"{}\"; expected one of {}", name, choices_of<Profile>());
