@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 
-project(ipc-cts VERSION 0.1.0 LANGUAGES C CXX)
+project(ipc-cts VERSION 0.2.0 LANGUAGES C CXX)
 find_package(CUDAToolkit 12.1 REQUIRED)
 
 # Machine code from the oldest generation that the toolkit supports, and PTX for what is yet to come.
@@ -26,6 +26,7 @@ include(cmake/dependencies.cmake)
 add_subdirectory(conformance)
 add_subdirectory(fixtures)
 include(cmake/layout.cmake)
+include(cmake/package.cmake)
 
 if(IPC_CTS_TESTS)
   add_subdirectory(tests)

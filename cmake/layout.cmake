@@ -27,6 +27,19 @@ foreach(folder conformance/claims expected fixtures/machines)
   install(DIRECTORY "${folder}" DESTINATION share/ipc-cts)
 endforeach()
 
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/conformance/required-cases.toml" "${share}/required-cases.toml" SYMBOLIC)
+install(FILES conformance/required-cases.toml DESTINATION share/ipc-cts)
+
+# Reproducers are made from these.
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/conformance" "${share}/sources" SYMBOLIC)
+install(DIRECTORY conformance/cases conformance/kit conformance/terms DESTINATION share/ipc-cts/sources)
+install(DIRECTORY conformance/reproducer/launcher DESTINATION share/ipc-cts/sources/reproducer)
+
+# In a file, so that a commit does not make the programs stale.
+add_custom_target(revision ALL COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${share}/revision"
+  -P "${PROJECT_SOURCE_DIR}/cmake/revision.cmake" VERBATIM)
+install(FILES "${share}/revision" DESTINATION share/ipc-cts)
+
 # The supervisor links neither the cases nor the faults, and reads what they declare from these.
 add_custom_command(OUTPUT "${share}/cases.json"
   COMMAND ipc-cts-rank catalogue "${PROJECT_SOURCE_DIR}" "${share}/cases.json"

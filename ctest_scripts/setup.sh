@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by run, test and lint: finds or installs what the build needs, and builds. It never installs a driver.
+# Sourced by the other scripts: finds or installs what the build needs, and builds. It never installs a driver.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build="$root/build"
@@ -169,9 +169,29 @@ build_preset() {
   # CMake cannot change its toolkit in place.
   if [[ -e $folder/toolkit && $(<"$folder/toolkit") != "$nvcc" ]]; then rm -rf "$folder/CMakeCache.txt" "$folder/CMakeFiles"; fi
   printf '%s\n' "$nvcc" >"$folder/toolkit"
-  if ! cmake -S "$root" --preset "$preset" -DCMAKE_CUDA_COMPILER="$nvcc" "$@" >"$folder/configure.log" 2>&1; then
+  if ! cmake -S "$root" --preset "$preset" -B "$folder" -DCMAKE_CUDA_COMPILER="$nvcc" "$@" >"$folder/configure.log" 2>&1; then
     cat "$folder/configure.log" >&2
     give_up "CMake could not configure the build."
   fi
   cmake --build "$folder" --parallel "$(nproc)" >&2 || give_up "The build failed."
+}
+
+# A whole tool chain from conda-forge, in a folder of its own. Sets `toolkit_build` and `nvcc`.
+install_toolkit() {
+  local packages
+  [[ $1 =~ ^[0-9]+\.[0-9]+$ ]] || give_up "Expected a version of CUDA such as 12.9, and got '$1'."
+  toolkit_build="$build/cuda-$1"
+  conda_prefix="$toolkit_build/conda"
+  nvcc="$conda_prefix/bin/nvcc"
+  mapfile -t packages < <(conda_packages | grep -v -e ^cuda-version= -e ^gxx=)
+  # nvcc 12.1 accepts no later g++, and the old C library is what lets a package run on older machines.
+  packages+=("cuda-version=$1" gxx=12 "sysroot_linux-$([[ $(uname -m) == x86_64 ]] && echo 64 || uname -m)=2.28")
+  [[ -x $nvcc ]] || install_with_conda "${packages[@]}" || give_up "Cannot install CUDA $1. This needs micromamba, mamba or conda."
+  use_conda_prefix
+}
+
+# build_with_toolkit VERSION [cmake options]
+build_with_toolkit() {
+  install_toolkit "$1"
+  build_preset default "$toolkit_build" "${@:2}"
 }

@@ -8,10 +8,10 @@
 #include <array>
 #include <cstdlib>
 #include <memory>
+#include <random>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "terms/descriptor.hpp"
 
 namespace cts {
 namespace {
@@ -62,6 +62,14 @@ std::optional<std::string> try_read(const fs::path& path, std::size_t limit) {
   return bytes.substr(0, size);
 }
 
+std::string read_tail(const fs::path& path, std::size_t limit) {
+  const Descriptor file{open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)};
+  const auto size = static_cast<std::size_t>(std::max<off_t>(lseek(file.get(), 0, SEEK_END), 0));
+  std::string bytes(std::min(size, limit), '\0');
+  const auto count = pread(file.get(), bytes.data(), bytes.size(), static_cast<off_t>(size - bytes.size()));
+  return bytes.substr(0, static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+}
+
 void write_all(int descriptor, std::string_view bytes, std::string_view target) {
   while (!bytes.empty()) {
     const auto count = write(descriptor, bytes.data(), bytes.size());
@@ -70,18 +78,37 @@ void write_all(int descriptor, std::string_view bytes, std::string_view target) 
   }
 }
 
+NewFile::NewFile(fs::path path)
+    : path_(std::move(path)),
+      partial_(path_.string() + ".partial"),
+      file_(checked(open(partial_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666),
+                    "write " + path_.string())) {}
+
+NewFile::~NewFile() {
+  if (file_.is_open()) unlink(partial_.c_str());
+}
+
+void NewFile::append(std::string_view bytes) const { write_all(file_.get(), bytes, path_.string()); }
+
+void NewFile::commit() {
+  checked(rename(partial_.c_str(), path_.c_str()), "write " + path_.string());
+  file_.close();
+}
+
 void write_file(const fs::path& path, std::string_view bytes) {
-  const fs::path partial = path.string() + ".partial";
-  const std::string action = "write " + path.string();
-  const Descriptor file{
-      checked(open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666), action)};
-  try {
-    write_all(file.get(), bytes, path.string());
-    checked(rename(partial.c_str(), path.c_str()), action);
-  } catch (const Error&) {
-    unlink(partial.c_str());
-    throw;
-  }
+  NewFile file{path};
+  file.append(bytes);
+  file.commit();
+}
+
+void sync_to_disk(const fs::path& path) {
+  const Descriptor file{checked(open(path.c_str(), O_RDONLY | O_CLOEXEC), "open " + path.string())};
+  if (fsync(file.get()) != 0 && errno != EINVAL) fail("cannot write {}: {}", path.string(), system_message());
+}
+
+std::string random_name() {
+  std::random_device source;
+  return fmt::format("{:08x}{:08x}", source(), source());
 }
 
 void make_folder(const fs::path& path) {
@@ -98,10 +125,8 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   return entries;
 }
 
-ScratchFolder::ScratchFolder(const fs::path& parent) {
-  std::string name = (parent / "ipc-cts-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) fail("cannot create a folder in {}: {}", parent.string(), system_message());
-  path_ = name;
+ScratchFolder::ScratchFolder(fs::path path) : path_(std::move(path)) {
+  checked(mkdir(path_.c_str(), 0700), "create a folder in " + path_.parent_path().string());
 }
 
 ScratchFolder::~ScratchFolder() {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "terms/descriptor.hpp"
+
 namespace cts {
 
 namespace fs = std::filesystem;
@@ -22,11 +24,39 @@ std::string read_text(const fs::path& path, std::size_t limit);
 // The first `limit` bytes. For sysfs and procfs, where a missing or unreadable file is an answer.
 std::optional<std::string> try_read(const fs::path& path, std::size_t limit = 1U << 16U);
 
-// Leaves either the old file or the whole new one, also on a full disk.
+std::string sha256_of_file(const fs::path& path);
+
+// The last `limit` bytes; none if the file cannot be read.
+std::string read_tail(const fs::path& path, std::size_t limit);
+
+// Takes the place of any old file only when committed, so a full disk leaves that one whole.
+class NewFile {
+ public:
+  explicit NewFile(fs::path path);
+  NewFile(const NewFile&) = delete;
+  NewFile& operator=(const NewFile&) = delete;
+  ~NewFile();
+
+  void append(std::string_view bytes) const;
+  void commit();
+
+ private:
+  fs::path path_;
+  fs::path partial_;
+  Descriptor file_;
+};
+
+// Leaves either the old file or the whole new one.
 void write_file(const fs::path& path, std::string_view bytes);
 
 // Writes all of `bytes`, or throws an error that names `target`.
 void write_all(int descriptor, std::string_view bytes, std::string_view target);
+
+// Returns when the file, or the folder's list of names, is on the disk.
+void sync_to_disk(const fs::path& path);
+
+// Sixteen hexadecimal digits that nobody can predict.
+std::string random_name();
 
 void make_folder(const fs::path& path);
 
@@ -36,7 +66,9 @@ std::vector<fs::path> entries_of(const fs::path& folder);
 // A private folder with an unpredictable name, removed with its contents on destruction.
 class ScratchFolder {
  public:
-  explicit ScratchFolder(const fs::path& parent = fs::temp_directory_path());
+  static fs::path new_name() { return fs::temp_directory_path() / ("ipc-cts-" + random_name()); }
+
+  explicit ScratchFolder(fs::path path = new_name());
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder();

@@ -42,8 +42,9 @@ std::vector<Enum> all_of() {
 
 template <Named Enum>
 std::optional<Enum> named(std::string_view name) {
-  for (const Enum value : all_of<Enum>()) {
-    if (name_of(value) == name) return value;
+  const auto& names = names_of<Enum>();
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (names[index] == name) return static_cast<Enum>(index);
   }
   return std::nullopt;
 }

@@ -54,6 +54,18 @@ Sentences audit_function(const std::string& function, Sentences classified, cons
 
 }  // namespace
 
+std::vector<SentenceAudit> quotations(const Claim& claim, const Toolkit& toolkit) {
+  Sentences found;
+  for (const Citation& citation : claim.citations) {
+    for (const auto& text : toolkit.sentences(citation.function)) {
+      if (fingerprint(text) != citation.fingerprint) continue;
+      found.push_back({citation, Wording::present, text, claim.id});
+      break;
+    }
+  }
+  return found;
+}
+
 Audit audit(const Claims& claims, const std::vector<CaseInfo>& cases, const Toolkit& toolkit) {
   Audit result;
   for (const CaseInfo& info : cases) {

@@ -26,6 +26,9 @@ struct Audit {
   std::vector<std::string> gaps{};
 };
 
+// The claim's sentences that the toolkit has word for word. A likely rewording is not safe to quote.
+std::vector<SentenceAudit> quotations(const Claim& claim, const Toolkit& toolkit);
+
 // Every sentence about every function that is cited at all must be classified.
 Audit audit(const Claims& claims, const std::vector<CaseInfo>& cases, const Toolkit& toolkit);
 

@@ -24,6 +24,17 @@ Claim read_claim(const std::string& id, const Toml& table) {
   return claim;
 }
 
+Question read_question(const Toml& table) {
+  table.allow_only({"asks", "readings"});
+  Question question{table.at("asks").text(), {}};
+  for (const Toml& item : table.at("readings").items()) {
+    item.allow_only({"says", "predicts"});
+    Reading& reading = question.readings.emplace_back(Reading{item.at("says").text(), {}});
+    for (const auto& [name, value] : item.at("predicts").entries()) reading.predicts[name] = value.text();
+  }
+  return question;
+}
+
 }  // namespace
 
 std::string Claim::source() const {
@@ -43,10 +54,13 @@ Claims read_claims(const fs::path& folder) {
   for (const auto& path : entries_of(folder)) {
     if (path.extension() != ".toml") continue;
     const Toml file = Toml::read(path, 1);
-    file.allow_only({"format", "claims", "untestable"});
+    file.allow_only({"format", "claims", "questions", "untestable"});
     for (const auto& [id, table] : file.at("claims").entries()) {
       if (!claims.by_id.emplace(id, read_claim(id, table)).second)
         table.refuse("the claim " + id + " is defined twice");
+    }
+    if (const auto questions = file.find("questions")) {
+      for (const auto& [id, table] : questions->entries()) claims.questions[id] = read_question(table);
     }
     const auto untestable = file.find("untestable");
     for (const Toml& table : untestable ? untestable->items() : std::vector<Toml>{}) {

@@ -36,9 +36,21 @@ struct Untestable {
   std::vector<Citation> citations;
 };
 
+// One way to read an ambiguous passage, and what a case would observe if it were the right one.
+struct Reading {
+  std::string says;
+  std::map<std::string, std::string> predicts;  // by the observation's name
+};
+
+struct Question {
+  std::string asks;
+  std::vector<Reading> readings;
+};
+
 struct Claims {
   std::map<std::string, Claim> by_id;
   std::vector<Untestable> untestable;
+  std::map<std::string, Question> questions{};  // by the case that answers each
 
   // A claim that is not known, as in results from a later release, counts as one of integrity.
   [[nodiscard]] Claim find(const std::string& id) const;

@@ -49,6 +49,16 @@ void append_sentences(const std::string& passage, std::vector<std::string>& sent
   if (!sentence.empty()) sentences.push_back(sentence);
 }
 
+std::optional<fs::path> headers_in(const fs::path& folder) {
+  std::vector<fs::path> candidates{folder, folder / "include"};
+  for (const auto& target : entries_of(folder / "targets")) candidates.push_back(target / "include");
+  for (const auto& candidate : candidates) {
+    std::error_code ignored;
+    if (fs::exists(candidate / "cuda_runtime_api.h", ignored)) return candidate;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string fingerprint(std::string_view sentence) {
@@ -91,15 +101,21 @@ std::optional<std::vector<std::string>> sentences_about(std::string_view header,
   return sentences;
 }
 
+fs::path Toolkit::usual_folder(const fs::path& built_with) {
+  std::vector<fs::path> candidates{built_with, environment("CUDA_HOME"), environment("CUDA_PATH")};
+  for (const auto& folder : split(environment("PATH"), ':')) {
+    std::error_code missing;
+    candidates.push_back(fs::canonical(fs::path{folder} / "nvcc", missing).parent_path().parent_path());
+  }
+  for (const auto& folder : candidates) {
+    if (!folder.empty() && headers_in(folder)) return folder;
+  }
+  return "/usr/local/cuda";
+}
+
 Toolkit::Toolkit(const fs::path& folder) {
-  std::vector<fs::path> candidates{folder, folder / "include"};
-  for (const auto& target : entries_of(folder / "targets")) candidates.push_back(target / "include");
-  const auto found = std::find_if(candidates.begin(), candidates.end(), [](const fs::path& candidate) {
-    std::error_code ignored;
-    return fs::exists(candidate / "cuda_runtime_api.h", ignored);
-  });
-  if (found == candidates.end())
-    fail("no CUDA toolkit in {}: cuda_runtime_api.h is missing; name one with --toolkit", folder.string());
+  const auto found = headers_in(folder);
+  if (!found) fail("no CUDA toolkit in {}: cuda_runtime_api.h is missing; name one with --toolkit", folder.string());
   include_ = *found;
   runtime_header_ = read_text(include_ / "cuda_runtime_api.h", 16 * mebibyte);
   driver_header_ = read_text(include_ / "cuda.h", 16 * mebibyte);

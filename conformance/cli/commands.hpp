@@ -1,6 +1,7 @@
 // The commands of ipc-cts, one file each. main.cpp fills these options from the command line.
 #pragma once
 
+#include "report/terminal.hpp"
 #include "runner/results_folder.hpp"
 #include "runner/target.hpp"
 
@@ -12,9 +13,13 @@ struct Options {
   TargetOptions target{};
   std::vector<std::string> globs{};
   std::vector<std::string> words{};
+  std::vector<std::string> command_line{};
   Profile profile = Profile::standard;
   std::string expected{};
   std::string folder{};
+  std::string destination{};
+  std::string case_id{};
+  std::string requirements{};
   std::string fault{};
   std::string toolkit{};
   std::optional<std::uint64_t> seed{};
@@ -25,6 +30,7 @@ struct Options {
   bool disruptive = false;
   bool json = false;
   bool list = false;
+  bool identify = false;
 };
 
 ExitCode list_command(const Options& options);
@@ -34,24 +40,35 @@ ExitCode record_command(const Options& options);
 ExitCode judge_command(const Options& options);
 ExitCode faults_command(const Options& options);
 ExitCode claims_command(const Options& options);
+ExitCode report_command(const Options& options);
+ExitCode certify_command(const Options& options);
+ExitCode verify_command(const Options& options);
+ExitCode compare_command(const Options& options);
 ExitCode exec_command(const Options& options);
 ExitCode ctest_command(const Options& options);
 
 // Shared by the commands that run cases.
 Plan make_plan(const Options& options, const std::vector<CaseInfo>& cases, const Target& target);
 
+// Runs the cases that have not been started. If something stops it, says what, and gives false.
+bool run_plan(const Plan& plan, const Standard& standard, const Target& target, const ResultsFolder& folder);
+
+// Calls `finish` with the plan in the folder, unless the program or the platform has changed.
+ExitCode resume_plan(const Options& options, const Installation& installation,
+                     const std::function<ExitCode(const Plan&, const Target&)>& finish);
+
 // The standard for stored results: the file named now, or the one named then, or the one that matches.
 Standard stored_standard(const Installation& installation, const ResultsFolder& folder, const Plan& plan,
                          const std::string& named = "");
 
-Results judge_folder(const ResultsFolder& folder, const Plan& plan, const Standard& standard);
+enum class Detail { abridged, whole };
+Results judge_folder(const ResultsFolder& folder, const Plan& plan, const Standard& standard,
+                     Detail detail = Detail::abridged);
 
-// Judges the journals, writes results.json and prints the conclusion.
+// results.json and junit.xml.
+void write_results(const ResultsFolder& folder, const Results& results, const Standard& standard);
+
+// Judges the journals, prints the conclusion and writes the reports.
 ExitCode close_folder(const ResultsFolder& folder, const Plan& plan, const Standard& standard);
-
-// Writes a command's main output, and throws if it does not all arrive.
-void emit(std::string_view text);
-
-void complain(std::string_view message);
 
 }  // namespace cts

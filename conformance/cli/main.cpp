@@ -15,9 +15,11 @@ class CommandLine {
     app_.footer("Exit codes: 0 green, 1 red, 2 could not judge, 77 every selected case is unsupported.");
     add_running_commands();
     add_reading_commands();
+    add_evidence_commands();
   }
 
   int run(int count, char** words) {
+    options_.command_line = {words, words + count};
     try {
       app_.parse(count, words);
     } catch (const CLI::ParseError& error) {
@@ -149,6 +151,34 @@ class CommandLine {
     CLI::App& claims = add("claims", "Check the claims against the cases and a toolkit's headers", claims_command);
     add_text(claims, "--toolkit", options_.toolkit, "DIR", "A CUDA toolkit (the one that the suite was built with)");
     add_json(claims);
+  }
+
+  void add_evidence_commands() {
+    CLI::App& report =
+        add("report", "Write a bug report and a one-file reproducer for a case of a run", report_command);
+    add_results(report);
+    add_text(report, "CASE", options_.case_id, "", "The case's id")->required();
+    add_text(report, "--out", options_.destination, "DIR", "The folder for report.md and repro.cu")->required();
+    add_text(report, "--toolkit", options_.toolkit, "DIR", "The CUDA toolkit whose headers are quoted");
+    report.add_flag("--identify", options_.identify, "Include the host's name, the GPUs' UUIDs and whole paths");
+
+    const char* requirements = "Deny a machine without these: gpus=N or all, peers=all, links=CLASS, has=NEED";
+    CLI::App& certify = add("certify", "Run the required cases into a bundle that others can verify", certify_command);
+    add_text(certify, "--out", options_.folder, "DIR", "A new folder for the bundle")->required();
+    auto* require = add_text(certify, "--require", options_.requirements, "LIST", requirements);
+    certify
+        .add_flag("--resume", options_.resume, "Finish the bundle in --out, with the requirements that it began with")
+        ->excludes(require);
+    add_target(certify);
+
+    CLI::App& verify = add("verify", "Check a bundle and judge it again; needs no GPU", verify_command);
+    add_text(verify, "DIR", options_.folder, "", "The folder that certify wrote")->required();
+    add_text(verify, "--require", options_.requirements, "LIST", requirements);
+
+    CLI::App& compare =
+        add("compare", "Show what changed between two runs, or the odd ones among many", compare_command);
+    compare.add_option("RESULTS_DIR", options_.words, "Results folders or bundles")->required();
+    add_json(compare);
   }
 
   CLI::App app_{"The conformance suite for CUDA inter-process sharing and peer access.", "ipc-cts"};

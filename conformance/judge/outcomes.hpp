@@ -55,6 +55,7 @@ struct CaseRun {
   std::string simulated{};
   std::string fault{};
   bool fault_fired = false;
+  std::string log{};  // the end of what the ranks printed
 };
 
 // An empty journal, or one without its end, gives an `incomplete` outcome.

@@ -23,7 +23,25 @@ int count_gpus_tested(const std::vector<CaseResult>& cases) {
 }  // namespace
 
 CTS_DEFINE_JSON(Plan, version, program_hash, profile, seed, timeout, repeat, disruptive, fail_fast, sim, topology,
-                fault, expected, preload, cases, platform)
+                fault, expected, preload, cases, platform, node, began)
+
+CaseResult Abridger::abridged(CaseResult result) {
+  const auto is_echo = [&](const Check& check) {
+    if (check.verdict > Verdict::uncovered || check.status == Status::inconclusive) return false;
+    const std::string gist =
+        fmt::format("{} {} {} {} {}", result.run.id, check.pair ? check.pair->label() : "",
+                    check.mechanism ? name_of(*check.mechanism) : "", name_of(check.status), check.claim);
+    return !seen_.insert(gist).second && result.run.repeat > 1;
+  };
+  std::erase_if(result.checks, is_echo);
+  result.checks.shrink_to_fit();
+  if (result.run.repeat > 1) {
+    result.run.measurements = std::vector<Measurement>{};
+    result.run.completed = std::vector<std::string>{};
+  }
+  if (result.verdict < Verdict::known && result.status < Status::inconclusive) result.run.log = std::string{};
+  return result;
+}
 
 Results conclude(Plan plan, std::vector<CaseResult> cases, const Standard& standard) {
   Results results{.plan = std::move(plan), .cases = std::move(cases)};

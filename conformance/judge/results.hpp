@@ -1,6 +1,8 @@
 // A whole run, judged.
 #pragma once
 
+#include <unordered_set>
+
 #include "judge/diagnosis.hpp"
 
 namespace cts {
@@ -24,6 +26,8 @@ struct Plan {
   std::string preload{};   // the user's LD_PRELOAD
   std::vector<std::string> cases{};
   Platform platform{};
+  std::string node{};  // as Slurm names it, or else the host's name
+  std::string began{};
 };
 
 CTS_DECLARE_JSON(Plan);
@@ -39,6 +43,15 @@ struct Results {
   std::optional<Diagnosis> diagnosis{};
   int gpus_tested = 0;
   ExitCode code = ExitCode::unjudged;
+};
+
+// Keeps a long run small: of a later repeat, it drops the checks that say what an earlier one said.
+class Abridger {
+ public:
+  CaseResult abridged(CaseResult result);
+
+ private:
+  std::unordered_set<std::string> seen_;
 };
 
 Results conclude(Plan plan, std::vector<CaseResult> cases, const Standard& standard);

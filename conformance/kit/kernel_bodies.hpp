@@ -163,9 +163,16 @@ CTS_ANYWHERE void publish_body(const Job& job, Lane lane) {
 #define CTS_FOR_EACH_KERNEL(ACTION) \
   ACTION(fill) ACTION(compare) ACTION(copy) ACTION(count) ACTION(await) ACTION(publish)
 
-enum class Kernel { fill, compare, copy, count, await, publish };
+enum class Kernel : int {
+  fill,
+  compare,
+  copy,
+  count,
+  await,
+  publish,
+};
 
-// What cudaLaunchKernel takes for it.
+// What cudaLaunchKernel takes for it; null past the last.
 const void* address_of(Kernel kernel);
 
 }  // namespace cts

@@ -11,8 +11,12 @@ cudaError_t launch(Kernel kernel, Job job, cudaStream_t stream) {
   constexpr unsigned threads = 256;
   constexpr std::size_t bytes_per_block = threads * sizeof(Chunk) * 4;
   std::size_t blocks = std::min<std::size_t>(job.size / bytes_per_block + 1, 1U << 20U);
-  if (kernel == Kernel::await || kernel == Kernel::publish) blocks = 1;
-  if (kernel == Kernel::count) blocks = 64;
+  switch (kernel) {
+    case Kernel::await: blocks = 1; break;
+    case Kernel::count: blocks = 64; break;
+    case Kernel::publish: blocks = 1; break;
+    default: break;
+  }
   void* argument = &job;
   return cudaLaunchKernel(address_of(kernel), dim3{static_cast<unsigned>(blocks)}, dim3{threads}, &argument, 0, stream);
 }
@@ -21,8 +25,9 @@ Workbench::Workbench() {
   // A whole block, so that it never shares one with a case's small allocation.
   CTS_QUIETLY(cudaMalloc(scratch.out(), 2_MiB));
   cudaFuncAttributes ignored{};
-#define CTS_LOAD_KERNEL(name) CTS_QUIETLY(cudaFuncGetAttributes(&ignored, address_of(Kernel::name)));
-  CTS_FOR_EACH_KERNEL(CTS_LOAD_KERNEL)
+  for (int next = 0; const void* kernel = address_of(Kernel{next}); ++next) {
+    CTS_QUIETLY(cudaFuncGetAttributes(&ignored, kernel));
+  }
 }
 
 Workbench& workbench() { return workbenches[current_gpu()]; }

@@ -92,6 +92,9 @@ struct Platform {
   [[nodiscard]] std::string why_lacking(Need need) const;
   [[nodiscard]] bool are_mutual_peers(Pair pair) const;
 
+  // Those that are hidden from CUDA too, as far as the PCI bus and NVML show them.
+  [[nodiscard]] int gpus_installed() const;
+
   // Every ordered pair of different GPUs.
   [[nodiscard]] std::vector<Pair> ordered_pairs() const;
 
@@ -100,6 +103,9 @@ struct Platform {
 
   void decide(Need need, bool present, const std::string& why_not);
 };
+
+// Decides the needs that follow from the number of GPUs and from `peers` and `peer_atomics`.
+void decide_peer_needs(Platform& platform);
 
 // Whether the need depends on the user and the container rather than on the GPUs and their driver.
 bool is_privilege(Need need);

@@ -28,6 +28,7 @@ class ArenaRank final : public Rank {
       const std::uint64_t round_seed = keyed(briefing.seed, briefing.subject + " " + round.label);
       enter({role.name, round_seed, round.pairs, briefing.has, briefing.peers, briefing.pci});
       passed_.clear();
+      steps_listed_ = 0;
       if (!round.gpus.empty()) select_gpu(round.gpus.at(member_.role()));
       role.play(*this);
       member_.finish_round();

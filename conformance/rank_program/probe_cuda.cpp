@@ -114,30 +114,7 @@ void probe_peers(Platform& platform) {
     platform.peers[static_cast<std::size_t>(from)][static_cast<std::size_t>(to)] = reaches != 0;
     platform.peer_atomics[static_cast<std::size_t>(from)][static_cast<std::size_t>(to)] = atomics != 0;
   }
-  const auto pairs = platform.ordered_pairs();
-  const auto any_pair = [&](auto test) { return std::any_of(pairs.begin(), pairs.end(), test); };
-  const auto mutual = [&](Pair pair) { return platform.are_mutual_peers(pair); };
-  const auto peer_count = [&](int gpu) {
-    return std::count_if(pairs.begin(), pairs.end(), [&](Pair pair) { return pair.source == gpu && mutual(pair); });
-  };
-  const auto has_third = [&](Pair pair) {
-    return mutual(pair) && any_pair([&](Pair other) {
-             return other.source == pair.source && mutual(other) && mutual({pair.destination, other.destination});
-           });
-  };
-  const auto decide = [&](Need need, bool present, const char* why_not) {
-    platform.decide(need, present, count > 1 ? why_not : "only one GPU is visible");
-  };
-  decide(Need::two_gpus, count > 1, "");
-  decide(Need::peers, any_pair(mutual), "no two GPUs are peers");
-  decide(Need::non_peers, any_pair([&](Pair pair) {
-           return !cell(platform.peers, pair) && !cell(platform.peers, {pair.destination, pair.source});
-         }),
-         "all GPUs are peers");
-  decide(Need::three_peers, any_pair(has_third), "no three GPUs are peers of one another");
-  decide(Need::nine_peers, any_pair([&](Pair pair) { return peer_count(pair.source) > 8; }), "no GPU has nine peers");
-  decide(Need::peer_atomics, any_pair([&](Pair pair) { return cell(platform.peer_atomics, pair); }),
-         "no link advertises native atomics");
+  decide_peer_needs(platform);
 }
 
 void probe_capabilities(Platform& platform) {

@@ -29,13 +29,20 @@ void withdraw_folder(const fs::path& folder);
 // A scratch folder that is removed even if the supervisor is killed.
 class GuardedFolder : public ScratchFolder {
  public:
-  GuardedFolder() { janitor::entrust_folder(path()); }
+  explicit GuardedFolder(const fs::path& path = new_name()) : ScratchFolder(entrusted(path)) {}
   GuardedFolder(const GuardedFolder&) = delete;
   GuardedFolder& operator=(const GuardedFolder&) = delete;
   ~GuardedFolder() {
     std::error_code ignored;
     fs::remove_all(path(), ignored);
     janitor::withdraw_folder(path());
+  }
+
+ private:
+  // Before the folder exists, so that it is never unguarded.
+  static fs::path entrusted(const fs::path& path) {
+    janitor::entrust_folder(path);
+    return path;
   }
 };
 

@@ -18,15 +18,19 @@ void say(std::string_view text, Colour colour) {
   std::fflush(stdout);
 }
 
+void emit(std::string_view text) { write_all(STDOUT_FILENO, text, "to standard output"); }
+
+void complain(std::string_view message) {
+  std::fputs(fmt::format("ipc-cts: {}\n", printable(message)).c_str(), stderr);
+}
+
 void print_banner(const std::string& simulated, const std::string& fault) {
-  if (!simulated.empty()) {
-    say(fmt::format("SIMULATED machine {}: this tests the suite, and says nothing about any hardware\n", simulated),
-        Colour::yellow);
-  }
-  if (!fault.empty()) {
-    say(fmt::format("FAULT INJECTED: {}: this tests the suite, and says nothing about the platform\n", fault),
-        Colour::yellow);
-  }
+  for (const auto& line : banners(simulated, fault)) say(line + "\n", Colour::yellow);
+}
+
+Colour colour_of(ExitCode code) {
+  if (code == ExitCode::skipped) return Colour::yellow;
+  return code == ExitCode::green ? Colour::green : Colour::red;
 }
 
 }  // namespace cts

@@ -4,16 +4,6 @@
 namespace cts {
 namespace {
 
-std::string host_kind(const Host& host) {
-  std::vector<std::string> kinds;
-  if (host.virtual_machine == Switch::on) kinds.emplace_back("virtual machine");
-  if (host.virtual_machine == Switch::off) kinds.emplace_back("bare metal");
-  if (host.wsl) kinds.emplace_back("WSL");
-  if (host.gvisor) kinds.emplace_back("gVisor");
-  if (host.container) kinds.emplace_back("container");
-  return kinds.empty() ? "host of unknown kind" : joined(kinds);
-}
-
 void print_gpu(const Gpu& gpu, int number) {
   say(fmt::format("\nGPU {}  {}  {}  {}\n", number, gpu.name, gpu.pci, gpu.uuid), Colour::bold);
   say(fmt::format("  compute capability {}, {} of {} MiB free, BAR1 {}\n", gpu.compute_capability,
@@ -42,20 +32,6 @@ void print_links(const Platform& platform) {
 }
 
 }  // namespace
-
-std::string platform_line(const Platform& platform) {
-  std::map<std::string, int> models;
-  for (const Gpu& gpu : platform.gpus) ++models[gpu.name];
-  std::vector<std::string> parts;
-  parts.reserve(models.size());
-  for (const auto& [name, count] : models) parts.push_back(fmt::format("{} x {}", count, name));
-  std::vector<std::string> links;
-  for (const Pair pair : platform.ordered_pairs()) add_once(links, cell(platform.links, pair));
-  return fmt::format("{}{}, driver {} (CUDA {}), runtime {}, {}", joined(parts, " + "),
-                     links.empty() ? "" : " (" + joined(links) + ")",
-                     platform.driver.empty() ? "unknown" : platform.driver, platform.driver_cuda, platform.runtime,
-                     host_kind(platform.host));
-}
 
 void print_platform(const Platform& platform) {
   print_banner(platform.simulated, "");

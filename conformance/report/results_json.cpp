@@ -54,7 +54,7 @@ Json or_null(const std::string& text) { return text.empty() ? Json{} : Json(text
 
 }  // namespace
 
-std::string results_json(const Results& results) {
+void write_results_json(const fs::path& path, const Results& results, const CaseSource& cases) {
   const Plan& plan = results.plan;
   Json json{{"format", results_format},
             {"version", plan.version},
@@ -84,10 +84,14 @@ std::string results_json(const Results& results) {
   // The cases are appended one at a time: as one JSON tree, a large run would take many times the memory.
   std::string text = to_document(json);
   text.replace(text.rfind("\n}"), std::string::npos, ",\n \"cases\": [");
-  for (const CaseResult& result : results.cases) {
-    text += (&result == results.cases.data() ? "\n  " : ",\n  ") + trimmed(to_line(case_json(result)));
-  }
-  return text + "\n ]\n}\n";
+  NewFile file{path};
+  file.append(text);
+  const char* separator = "\n  ";
+  cases([&](const CaseResult& result) {
+    file.append(std::exchange(separator, ",\n  ") + trimmed(to_line(case_json(result))));
+  });
+  file.append("\n ]\n}\n");
+  file.commit();
 }
 
 }  // namespace cts

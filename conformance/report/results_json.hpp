@@ -4,7 +4,9 @@
 
 namespace cts {
 
-// The text of results.json.
-std::string results_json(const Results& results);
+// Calls its argument with each case in turn, unabridged.
+using CaseSource = std::function<void(const std::function<void(const CaseResult&)>&)>;
+
+void write_results_json(const fs::path& path, const Results& results, const CaseSource& cases);
 
 }  // namespace cts

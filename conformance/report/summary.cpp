@@ -50,66 +50,25 @@ void print_diagnosis(const Diagnosis& diagnosis) {
   for (const auto& step : diagnosis.next_steps) say("  - " + step + "\n");
 }
 
-template <Named Enum>
-std::string tally(const std::vector<CaseResult>& cases, Enum CaseResult::*field) {
-  std::map<Enum, int> counts;
-  for (const CaseResult& result : cases) ++counts[result.*field];
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [value, count] : counts) parts.push_back(fmt::format("{} {}", count, name_of(value)));
-  return joined(parts);
-}
-
-void print_uncovered(const Results& results) {
-  std::map<std::string, std::vector<std::string>> cases_by_reason;
-  for (const CaseResult& result : results.cases) {
-    for (const Check& check : result.checks) {
-      if (check.status == Status::unsupported && check.need)
-        add_once(cases_by_reason[name_of(*check.need)], result.run.id);
-    }
-  }
-  for (const auto& [need, ids] : cases_by_reason) {
-    const auto lacks = results.plan.platform.lacks.find(need);
-    say(fmt::format("  not covered, in {}: {} ({})\n", counted(ids.size(), "case"), need,
-                    lacks == results.plan.platform.lacks.end() ? "some pairs lack it" : lacks->second),
-        Colour::dim);
-  }
-}
-
 void print_summary(const Results& results) {
-  const Platform& platform = results.plan.platform;
-  const int total =
-      std::max({platform.gpus_on_bus.value_or(0), platform.gpus_in_nvml.value_or(0), platform.gpu_count()});
-  say(fmt::format("\n{} of {} GPUs tested{}. {}: {}\n", results.gpus_tested, total,
-                  platform.gpus_on_bus ? "" : " (the PCI bus is hidden, so there may be more)",
-                  counted(results.cases.size(), "case"), tally(results.cases, &CaseResult::status)),
-      Colour::bold);
-  print_uncovered(results);
+  say("\n" + coverage_line(results) + "\n", Colour::bold);
+  for (const auto& lack : lacks_of(results)) say("  not covered, " + lack + "\n", Colour::dim);
   for (const Difference& difference : results.differences) {
     say(fmt::format("  {}: {}\n", difference.is_red ? "regressed" : "unlike the expected file", difference.text),
         difference.is_red ? Colour::red : Colour::none);
   }
   print_banner(results.simulated, results.fault);
-  static const std::map<ExitCode, std::pair<const char*, Colour>> headlines{
-      {ExitCode::green, {"GREEN", Colour::green}},
-      {ExitCode::red, {"RED", Colour::red}},
-      {ExitCode::unjudged, {"COULD NOT JUDGE", Colour::red}},
-      {ExitCode::skipped, {"ALL UNSUPPORTED", Colour::yellow}}};
-  const auto& [headline, colour] = headlines.at(results.code);
-  say(fmt::format("{}: {} ({})\n", headline, tally(results.cases, &CaseResult::verdict),
-                  results.expected_file.empty() ? "no expected file" : "against " + results.expected_file),
-      colour);
+  say(verdict_line(results) + "\n", colour_of(results.code));
 }
 
 }  // namespace
 
-void print_heading(const Plan& plan, const Standard& standard) {
+void print_heading(const Plan& plan, const Standard& standard, std::string_view without_file) {
   print_banner(plan.platform.simulated, plan.fault);
   say(platform_line(plan.platform) + "\n", Colour::bold);
   if (!plan.preload.empty()) say("Preloaded: " + plan.preload + "\n");
   say(fmt::format("Profile {}, seed {}, {}\n", name_of(plan.profile), plan.seed,
-                  standard.file ? "judged against " + standard.file->name
-                                : "no expected file matches this machine: judged against the documentation alone"));
+                  standard.file ? "judged against " + standard.file->name : std::string{without_file}));
 }
 
 void print_progress(const CaseResult& result, std::size_t number, std::size_t total) {
@@ -118,6 +77,14 @@ void print_progress(const CaseResult& result, std::size_t number, std::size_t to
   std::string remark = result.verdict == Verdict::expected ? "" : name_of(result.verdict);
   if (result.status == Status::unsupported && !result.checks.empty()) remark += ": " + result.checks.front().value;
   say(trimmed(fmt::format("{:<38}{:6.2f} s  {}", result.run.id, result.run.seconds, remark)) + "\n");
+}
+
+void print_findings(const std::vector<CaseResult>& cases, const Plan& plan, const Claims& claims) {
+  constexpr std::size_t most_named = 5;
+  for (const FindingGroup& group : grouped_findings(cases)) {
+    say("\n" + finding_title(group) + "\n", group.first->verdict >= Verdict::unjudged ? Colour::red : Colour::yellow);
+    say(finding_text(group, plan, claims, most_named));
+  }
 }
 
 void print_measurements(const std::vector<CaseResult>& cases) {
@@ -130,20 +97,21 @@ void print_measurements(const std::vector<CaseResult>& cases) {
     if (!std::exchange(titled, true))
       say("\nCosts: median (10th to 90th percentile). They are never judged.\n", Colour::bold);
     for (std::size_t index = 0; index < std::min(costs.size(), most_shown); ++index) {
-      const Measurement& cost = costs[index];
-      const std::string spread = cost.high > 0 ? fmt::format(" ({:.4g} to {:.4g})", cost.low, cost.high) : "";
-      say(fmt::format("  {:<64} {:.4g} {}{}\n", result.run.id + "/" + cost.name, cost.number, cost.unit, spread));
+      say(fmt::format("  {:<64} {}\n", result.run.id + "/" + costs[index].name, cost_text(costs[index])));
     }
     if (costs.size() > most_shown) say(fmt::format("  and {} more in results.json\n", costs.size() - most_shown));
   }
 }
 
-void print_conclusion(const Results& results, const Claims& claims) {
+void print_conclusion(const Results& results, const Claims& claims, const Certificate* certificate) {
   print_measurements(results.cases);
   print_findings(results.cases, results.plan, claims);
   print_matrix(results.matrix);
   if (results.diagnosis) print_diagnosis(*results.diagnosis);
-  print_summary(results);
+  if (certificate == nullptr) return print_summary(results);
+  say("\n" + coverage_line(results) + "\n", Colour::bold);
+  print_banner(results.simulated, results.fault);
+  print_certificate(*certificate);
 }
 
 }  // namespace cts

@@ -1,7 +1,7 @@
 // Text for a person at a terminal, or in a CI log.
 #pragma once
 
-#include "judge/results.hpp"
+#include "report/wording.hpp"
 
 namespace cts {
 
@@ -10,11 +10,20 @@ enum class Colour { none, red, green, yellow, dim, bold };
 // Prints to standard output at once, with control characters replaced. Colour appears only on a terminal.
 void say(std::string_view text, Colour colour = Colour::none);
 
+// Writes a command's main output, and throws if it does not all arrive.
+void emit(std::string_view text);
+
+void complain(std::string_view message);
+
+Colour colour_of(ExitCode code);
+
 // Says SIMULATED or FAULT INJECTED, if either applies.
 void print_banner(const std::string& simulated, const std::string& fault);
 
 // The banner, the platform in one line, and what the run is judged against.
-void print_heading(const Plan& plan, const Standard& standard);
+void print_heading(
+    const Plan& plan, const Standard& standard,
+    std::string_view without_file = "no expected file matches this machine: judged against the documentation alone");
 
 void print_progress(const CaseResult& result, std::size_t number, std::size_t total);
 
@@ -23,15 +32,11 @@ void print_findings(const std::vector<CaseResult>& cases, const Plan& plan, cons
 
 void print_measurements(const std::vector<CaseResult>& cases);
 
-// All that follows the cases: findings, costs, the pair matrix, the diagnosis, and the summary.
-void print_conclusion(const Results& results, const Claims& claims);
+// All that follows the cases: findings, costs, the pair matrix, the diagnosis, and the summary or the certificate.
+void print_conclusion(const Results& results, const Claims& claims, const Certificate* certificate = nullptr);
 
 void print_platform(const Platform& platform);
 
-std::string platform_line(const Platform& platform);
-std::string repeat_command(const Plan& plan, const std::string& case_id);
-
-// The lines that explain one finding, indented.
-std::string explain(const Check& check, const Claims& claims);
+void print_certificate(const Certificate& certificate);
 
 }  // namespace cts

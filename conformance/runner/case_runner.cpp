@@ -12,9 +12,8 @@ namespace {
 
 // By UUID, because ordinals differ from process to process.
 std::string visible_devices(Visible visible, int own_gpu, const Platform& platform) {
-  if (visible == Visible::own_gpu) return platform.gpu(own_gpu).uuid;
   std::vector<std::string> uuids;
-  for (const Gpu& gpu : platform.gpus) uuids.insert(uuids.begin(), gpu.uuid);
+  for (const int gpu : gpus_seen(visible, own_gpu, platform.gpu_count())) uuids.push_back(platform.gpu(gpu).uuid);
   return joined(uuids, ",");
 }
 
@@ -73,7 +72,7 @@ class CaseRunner {
       briefing.roles.push_back(info_.roles[role].name);
       auto& gpus = briefing.rounds.front().gpus;  // in the rank's own numbering
       if (gpus.empty() || info_.roles[role].visible == Visible::all) continue;
-      gpus[role] = info_.roles[role].visible == Visible::own_gpu ? 0 : platform.gpu_count() - 1 - gpus[role];
+      gpus[role] = own_number(info_.roles[role].visible, gpus[role], platform.gpu_count());
     }
     return briefing;
   }
@@ -99,7 +98,7 @@ class CaseRunner {
     return launch(briefing_for(rounds), start, [this](const Record& record) { note(record); });
   }
 
-  void note(Record record) const {
+  void note(Record record) {
     record.seconds = std::round((monotonic_seconds() - began_) * 1e6) / 1e6;
     if (record.kind == RecordKind::unsupported && record.value.empty() && record.need) {
       record.value = plan_.platform.why_lacking(*record.need);
@@ -108,7 +107,7 @@ class CaseRunner {
     if (record.kind == RecordKind::crash && !plan_.sim.empty() &&
         record.value == fmt::format("exit {}", sim::unimplemented_exit)) {
       record.kind = RecordKind::error;
-      record.value = "the simulator does not implement this; see " + log_path_.string();
+      record.value = "the simulator does not implement this; see logs/" + log_path_.filename().string();
     }
     journal_.append(record);
     const bool bypassed =

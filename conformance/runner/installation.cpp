@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "build_facts.hpp"
+#include "catalogue/sentences.hpp"
 
 namespace cts {
 
@@ -15,9 +16,20 @@ fs::path Installation::data(std::string_view name) const {
 }
 
 std::string Installation::program_hash() const {
-  constexpr std::size_t limit = 1024 * mebibyte;
-  return sha256(sha256(read_bytes("/proc/self/exe", limit)) + sha256(read_bytes(rank_program(), limit)));
+  return sha256(sha256_of_file("/proc/self/exe") + sha256_of_file(rank_program()));
 }
+
+std::map<std::string, std::string> Installation::program_hashes() const {
+  std::vector<fs::path> files = entries_of(root_ / "lib/ipc-cts");
+  files.insert(files.end(), {program(), rank_program()});
+  std::map<std::string, std::string> hashes;
+  for (const auto& file : files) {
+    if (fs::is_regular_file(file)) hashes[file.lexically_relative(root_)] = sha256_of_file(file);
+  }
+  return hashes;
+}
+
+std::string Installation::revision() const { return trimmed(try_read(data("revision")).value_or("unknown")); }
 
 Standard Installation::standard(const fs::path& named_file) const {
   Standard standard{read_claims(data("claims")), read_deviations(data("expected") / deviations_file_name)};
@@ -30,5 +42,7 @@ void Installation::match_file(Standard& standard, const Platform& platform) cons
 }
 
 std::string version() { return IPC_CTS_VERSION; }
+
+fs::path default_toolkit() { return Toolkit::usual_folder(IPC_CTS_TOOLKIT); }
 
 }  // namespace cts

@@ -20,6 +20,12 @@ class Installation {
   [[nodiscard]] std::vector<FaultInfo> faults() const { return read_faults(data("faults.json")); }
   [[nodiscard]] std::string program_hash() const;
 
+  // The SHA-256 of each program and bundled library, by its path in the installation.
+  [[nodiscard]] std::map<std::string, std::string> program_hashes() const;
+
+  // The commit that this was built from, or "unknown".
+  [[nodiscard]] std::string revision() const;
+
   // The claims and the known deviations, with the expected file if one is named.
   [[nodiscard]] Standard standard(const fs::path& named_file = {}) const;
 
@@ -32,5 +38,6 @@ class Installation {
 };
 
 std::string version();
+fs::path default_toolkit();
 
 }  // namespace cts

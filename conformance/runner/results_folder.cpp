@@ -23,14 +23,14 @@ Journal::Journal(fs::path path)
   write_all(file_.get(), to_line({{"format", results_format}}), path_.string());
 }
 
-void Journal::append(const Record& record) const {
+void Journal::append(const Record& record) {
   write_all(file_.get(), to_line(record), path_.string());
-  if (record.kind == RecordKind::round && fdatasync(file_.get()) != 0 && errno != EINVAL) {
-    fail("cannot write {}: {}", path_.string(), system_message());
-  }
+  if (record.kind != RecordKind::round && !(record.kind == RecordKind::end && has_rounds_)) return;
+  if (fdatasync(file_.get()) != 0 && errno != EINVAL) fail("cannot write {}: {}", path_.string(), system_message());
+  if (!std::exchange(has_rounds_, true)) sync_to_disk(path_.parent_path());
 }
 
-std::vector<Record> read_journal(const fs::path& path) {
+std::vector<Record> read_journal(const fs::path& path, Steps steps) {
   std::vector<Record> records;
   if (!fs::exists(path)) return records;
   std::string text = read_text(path, 256 * mebibyte);
@@ -38,14 +38,13 @@ std::vector<Record> read_journal(const fs::path& path) {
   std::size_t number = 0;
   for (const auto& line : split(text, '\n')) {
     try {
-      const Json json = parse_json(line);
       if (++number == 1) {
-        require_known_format(json.at("format").get<std::int64_t>(), results_format, "the journal");
-      } else {
-        records.push_back(json.get<Record>());
+        require_known_format(parse_json(line).at("format").get<std::int64_t>(), results_format, "the journal");
+      } else if (steps == Steps::read || !line.starts_with(R"({"kind":"step",)")) {
+        records.push_back(parse_json(line).get<Record>());
       }
     } catch (const std::exception& error) {
-      fail("{}:{}: {}", path.string(), records.size() + (number == 0 ? 1 : 2), error.what());
+      fail("{}:{}: {}", path.string(), number, error.what());
     }
   }
   return records;
@@ -71,18 +70,28 @@ bool ResultsFolder::has_plan() const { return fs::exists(path_ / "plan.json"); }
 void ResultsFolder::require_unused() const {
   if (has_plan())
     fail("{} already holds results; name another folder, or finish that run with --resume", path_.string());
-  if (!entries_of(path_).empty()) fail("{} is not empty; name a new folder for the results", path_.string());
+  auto entries = entries_of(path_);
+  std::erase(entries, path_ / "plan.json.partial");  // all that a run leaves if it is killed before it has a plan
+  if (!entries.empty()) fail("{} is not empty; name a new folder for the results", path_.string());
 }
 
 void ResultsFolder::begin(const Plan& plan) const {
-  make_folder(path_ / "journals");
-  make_folder(path_ / "logs");
-  if (!plan.expected.empty()) write_file(stored_expected_file(), read_bytes(plan.expected, 4 * mebibyte));
+  make_folder(path_);
   Json json = plan;
   json["format"] = results_format;
   write_file(path_ / "plan.json", to_document(json));
-  const Descriptor file{open((path_ / "plan.json").c_str(), O_RDONLY | O_CLOEXEC)};
-  fsync(file.get());
+  sync_to_disk(path_ / "plan.json");
+  furnish(plan);
+}
+
+void ResultsFolder::furnish(const Plan& plan) const {
+  make_folder(path_ / "journals");
+  make_folder(path_ / "logs");
+  if (!plan.expected.empty() && !fs::exists(stored_expected_file())) {
+    write_file(stored_expected_file(), read_bytes(plan.expected, 4 * mebibyte));
+    sync_to_disk(stored_expected_file());
+  }
+  sync_to_disk(path_);
 }
 
 Plan ResultsFolder::read_plan() const {
@@ -116,27 +125,36 @@ fs::path ResultsFolder::log(const std::string& id, int repeat) const {
 
 bool ResultsFolder::has_started(const std::string& id, int repeat) const { return fs::exists(journal(id, repeat)); }
 
-CaseRun ResultsFolder::read_case(const std::string& id, int repeat) const {
-  const auto records = read_journal(journal(id, repeat));
+CaseRun ResultsFolder::read_case(const std::string& id, int repeat, Steps steps) const {
+  const auto records = read_journal(journal(id, repeat), steps);
   if (!records.empty() && (records[0].kind != RecordKind::begin || records[0].name != id)) {
     fail("{}: is not the journal of {}", journal(id, repeat).string(), id);
   }
-  return interpret(id, repeat, records);
+  CaseRun run = interpret(id, repeat, records);
+  constexpr std::size_t longest_log = 8192;
+  run.log = read_tail(log(id, repeat), longest_log);
+  return run;
 }
 
-std::vector<CaseRun> ResultsFolder::read_cases(const Plan& plan) const {
+void ResultsFolder::for_each_case(const Plan& plan, const std::function<void(CaseRun)>& visit, Steps steps) const {
   std::vector<std::string> ids = plan.cases;
   for (const auto& file : entries_of(path_ / "journals")) {
     if (file.extension() == ".jsonl" && is_case_id(file.stem().string())) add_once(ids, file.stem().string());
   }
-  std::vector<CaseRun> runs;
-  for (int repeat = 1;; ++repeat) {
-    const std::size_t before = runs.size();
+  for (int repeat = 1, found = 1; found > 0; ++repeat) {
+    found = 0;
     for (const auto& id : ids) {
-      if (repeat <= plan.repeat || has_started(id, repeat)) runs.push_back(read_case(id, repeat));
+      if (repeat > plan.repeat && !has_started(id, repeat)) continue;
+      visit(read_case(id, repeat, steps));
+      ++found;
     }
-    if (runs.size() == before) return runs;
   }
+}
+
+std::vector<CaseRun> ResultsFolder::read_cases(const Plan& plan) const {
+  std::vector<CaseRun> runs;
+  for_each_case(plan, [&](CaseRun run) { runs.push_back(std::move(run)); });
+  return runs;
 }
 
 }  // namespace cts

@@ -1,6 +1,8 @@
 // A run on disk: the plan, and a journal and a log for each case. Everything else is derived from these.
 #pragma once
 
+#include <functional>
+
 #include "judge/results.hpp"
 #include "terms/descriptor.hpp"
 
@@ -10,16 +12,20 @@ class Journal {
  public:
   explicit Journal(fs::path path);
 
-  // The start of a case and of each round reaches the disk first, since what follows may hang the host.
-  void append(const Record& record) const;
+  // The start of each round reaches the disk first, since what follows may hang the host. So does the end of a case
+  // that ran, which the next one's hang would otherwise take with it.
+  void append(const Record& record);
 
  private:
   fs::path path_;
   Descriptor file_;
+  bool has_rounds_ = false;
 };
 
+enum class Steps { read, skip };
+
 // A last line that was cut short is dropped. A missing file gives no records.
-std::vector<Record> read_journal(const fs::path& path);
+std::vector<Record> read_journal(const fs::path& path, Steps steps = Steps::read);
 
 class ResultsFolder {
  public:
@@ -36,6 +42,8 @@ class ResultsFolder {
 
   // Stores the plan, with a copy of the expected file that it names.
   void begin(const Plan& plan) const;
+  // Adds whatever `begin` was killed before making.
+  void furnish(const Plan& plan) const;
   [[nodiscard]] Plan read_plan() const;
   [[nodiscard]] fs::path stored_expected_file() const { return path_ / "expected.toml"; }
 
@@ -45,9 +53,10 @@ class ResultsFolder {
   [[nodiscard]] fs::path journal(const std::string& id, int repeat) const;
   [[nodiscard]] fs::path log(const std::string& id, int repeat) const;
   [[nodiscard]] bool has_started(const std::string& id, int repeat) const;
-  [[nodiscard]] CaseRun read_case(const std::string& id, int repeat) const;
+  [[nodiscard]] CaseRun read_case(const std::string& id, int repeat, Steps steps = Steps::read) const;
 
   // Every run that was planned or started, in order.
+  void for_each_case(const Plan& plan, const std::function<void(CaseRun)>& visit, Steps steps = Steps::read) const;
   [[nodiscard]] std::vector<CaseRun> read_cases(const Plan& plan) const;
 
  private:

@@ -135,6 +135,18 @@ Rounds rounds_after(const Rounds& rounds, std::size_t failed) {
   return left;
 }
 
+std::vector<int> gpus_seen(Visible visible, int own_gpu, int gpus) {
+  if (visible == Visible::own_gpu) return {own_gpu};
+  auto numbers = first_numbers(static_cast<std::size_t>(gpus));
+  if (visible == Visible::reversed) std::reverse(numbers.begin(), numbers.end());
+  return numbers;
+}
+
+int own_number(Visible visible, int own_gpu, int gpus) {
+  const auto seen = gpus_seen(visible, own_gpu, gpus);
+  return static_cast<int>(std::find(seen.begin(), seen.end(), own_gpu) - seen.begin());
+}
+
 int renumber_ranks(Rounds& rounds) {
   std::set<int> ranks;
   for (const Round& round : rounds) ranks.insert(round.players.begin(), round.players.end());

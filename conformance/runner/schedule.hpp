@@ -25,6 +25,10 @@ Schedule schedule(const CaseInfo& info, const Platform& platform);
 // which of them is to blame.
 Rounds rounds_after(const Rounds& rounds, std::size_t failed);
 
+// The GPUs that a role on `own_gpu` is shown, in order, and its own number for that GPU.
+std::vector<int> gpus_seen(Visible visible, int own_gpu, int gpus);
+int own_number(Visible visible, int own_gpu, int gpus);
+
 // Numbers the ranks that have a part in these rounds from zero, and gives how many there are.
 int renumber_ranks(Rounds& rounds);
 

@@ -1,19 +1,10 @@
 #include "base/text.hpp"
-#include "build_facts.hpp"
 #include "catalogue/audit.hpp"
 #include "cli/commands.hpp"
 #include "report/terminal.hpp"
 
 namespace cts {
 namespace {
-
-fs::path default_toolkit() {
-  for (const std::string& folder : {std::string{IPC_CTS_TOOLKIT}, environment("CUDA_HOME"), environment("CUDA_PATH")}) {
-    std::error_code ignored;
-    if (!folder.empty() && fs::exists(folder, ignored)) return folder;
-  }
-  return "/usr/local/cuda";
-}
 
 std::string state_of(const Claim& claim, const Audit& found) {
   if (claim.citations.empty()) return "guide";

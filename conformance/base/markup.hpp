@@ -1,0 +1,18 @@
+// Keeps text from a driver, a path or a log as text in the formats that reports are written in.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cts {
+
+// For an element's content or a quoted attribute, in HTML or XML. What neither can hold is replaced.
+std::string as_markup(std::string_view text);
+
+// For a line, or a table's cell, of Markdown.
+std::string as_markdown(std::string_view text);
+
+// A fenced block that the text cannot end.
+std::string markdown_block(std::string_view text, std::string_view language = "text");
+
+}  // namespace cts

@@ -1,0 +1,30 @@
+// Who made a bundle, how, and with what outcome.
+#pragma once
+
+#include "judge/certificate.hpp"
+
+namespace cts {
+
+inline constexpr int bundle_format = 1;
+inline constexpr std::string_view manifest_file_name = "manifest.json";
+
+struct Manifest {
+  std::string version{};
+  std::string revision{};
+  std::map<std::string, std::string> programs{};  // the SHA-256 of each
+  std::uint64_t seed = 0;
+  std::vector<std::string> command{};
+  std::vector<std::string> preloads{};
+  std::string node{};
+  std::string began{};
+  Certificate certificate{};
+  bool granted = false;
+};
+
+void write_manifest(const fs::path& folder, const Manifest& manifest);
+Manifest read_manifest(const fs::path& folder);
+
+// The libraries in a value of LD_PRELOAD.
+std::vector<std::string> preloads_in(const std::string& variable);
+
+}  // namespace cts

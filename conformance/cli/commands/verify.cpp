@@ -1,0 +1,27 @@
+#include "bundle/checksums.hpp"
+#include "bundle/verification.hpp"
+#include "cli/commands.hpp"
+#include "report/terminal.hpp"
+
+namespace cts {
+
+ExitCode verify_command(const Options& options) {
+  const Installation installation;
+  const Editions editions{installation.data("required-cases.toml"), installation.cases()};
+  const Requirements further{options.requirements};
+  auto [results, certificate] = verify_bundle(options.folder, editions, installation.standard());
+  if (const Plan& plan = results.plan; !results.cases.empty()) {
+    for (auto& unmet : further.unmet_by(results)) certificate.denials.push_back(std::move(unmet));
+    print_banner(results.simulated, results.fault);
+    say(coverage_line(results) + "\n" + platform_line(plan.platform) + "\n", Colour::bold);
+    say(fmt::format("Run on {} at {} by ipc-cts {}\n", plan.node, plan.began, plan.version));
+    if (!plan.preload.empty()) say("Preloaded: " + plan.preload + "\n");
+  }
+  if (certificate.is_granted()) {
+    say(fmt::format("Digest {}\n", sha256_of_file(fs::path{options.folder} / checksums_file_name)));
+  }
+  print_certificate(certificate);
+  return certificate.is_granted() ? ExitCode::green : ExitCode::red;
+}
+
+}  // namespace cts

@@ -1,0 +1,97 @@
+// Makes a plan, carries it out, and takes it up again.
+#include <sys/utsname.h>
+
+#include <ctime>
+#include <random>
+
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "report/terminal.hpp"
+#include "runner/case_runner.hpp"
+
+namespace cts {
+namespace {
+
+// Several of Slurm's nodes may share one host.
+std::string node_name() {
+  utsname system{};
+  uname(&system);
+  return environment("SLURMD_NODENAME").empty() ? system.nodename : environment("SLURMD_NODENAME");
+}
+
+std::string time_in_utc() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> stamp{};
+  return {stamp.data(), std::strftime(stamp.data(), stamp.size(), "%FT%TZ", gmtime_r(&now, &parts))};
+}
+
+Json identity_of(Platform platform) {
+  for (Gpu& gpu : platform.gpus) gpu.free_bytes = 0;
+  return platform;
+}
+
+}  // namespace
+
+Plan make_plan(const Options& options, const std::vector<CaseInfo>& cases, const Target& target) {
+  if (!options.fault.empty()) find_fault(target.installation().faults(), options.fault);
+  Plan plan{.version = version(),
+            .program_hash = target.installation().program_hash(),
+            .profile = options.profile,
+            .seed = options.seed.value_or(std::random_device{}()),
+            .timeout = options.timeout,
+            .repeat = options.repeat,
+            .disruptive = options.disruptive,
+            .fail_fast = options.fail_fast,
+            .sim = options.target.sim,
+            .topology = options.target.topology,
+            .fault = options.fault,
+            .expected = options.expected,
+            .preload = environment("LD_PRELOAD"),
+            .platform = target.probe(options.timeout),
+            .node = node_name(),
+            .began = time_in_utc()};
+  for (const CaseInfo& info : cases) plan.cases.push_back(info.id);
+  return plan;
+}
+
+bool run_plan(const Plan& plan, const Standard& standard, const Target& target, const ResultsFolder& folder) try {
+  const std::size_t total = plan.cases.size() * static_cast<std::size_t>(plan.repeat);
+  for (std::size_t index = 0; index < total; ++index) {
+    const std::string& id = plan.cases[index % plan.cases.size()];
+    const int repeat = static_cast<int>(index / plan.cases.size()) + 1;
+    if (folder.has_started(id, repeat)) continue;
+    const CaseInfo* info = find_case(target.installation().cases(), id);
+    if (info == nullptr) fail("the plan names {}, which is no case", id);
+    run_case(*info, repeat, plan, target, folder);
+    const CaseResult result = judge_case(folder.read_case(id, repeat, Steps::skip), standard, plan.platform);
+    print_progress(result, index + 1, total);
+    if (plan.fail_fast && result.verdict >= Verdict::unjudged) break;
+  }
+  return true;
+} catch (const Error& error) {
+  complain(error.what());
+  return false;
+}
+
+ExitCode resume_plan(const Options& options, const Installation& installation,
+                     const std::function<ExitCode(const Plan&, const Target&)>& finish) {
+  const ResultsFolder folder{options.folder};
+  const Plan plan = folder.read_plan();
+  const Descriptor lock = folder.lock();
+  if (plan.program_hash != installation.program_hash())
+    fail("cannot resume: the program has changed since that run began");
+  if (plan.preload != environment("LD_PRELOAD"))
+    fail("cannot resume: that run had LD_PRELOAD={}", shell_word(plan.preload));
+  if (!options.target.sim.empty() && options.target.sim != plan.sim)
+    fail("cannot resume: that run was on another machine");
+  const Target target{installation, {plan.sim, plan.topology}};
+  const auto keeper = target.start_keeper();
+  const Json changes = Json::diff(identity_of(plan.platform), identity_of(target.probe(plan.timeout)));
+  if (!changes.empty())
+    fail("cannot resume: the platform has changed since that run began, at {}", changes[0]["path"].dump());
+  folder.furnish(plan);
+  return finish(plan, target);
+}
+
+}  // namespace cts

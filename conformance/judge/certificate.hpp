@@ -1,0 +1,29 @@
+// Whether a run earns a certificate, and what the certificate must admit.
+#pragma once
+
+#include "judge/requirements.hpp"
+
+namespace cts {
+
+struct Certificate {
+  int edition = 0;
+  std::string requirements{};
+  std::vector<std::string> denials{};
+  std::vector<std::string> covered{};
+  std::vector<std::string> known{};
+  std::vector<std::string> details{};
+  std::vector<std::string> uncovered{};
+
+  [[nodiscard]] bool is_granted() const { return denials.empty(); }
+};
+
+inline constexpr std::string_view whose_verdict =
+    "This is the verdict of ipc-cts, an independent test suite. It is not NVIDIA's, and NVIDIA does not endorse it.";
+
+// For each need that some case or pair lacked: how many cases, and why.
+std::vector<std::string> lacks_of(const Results& results);
+
+// The results must have been judged with no expected file, so that editing one cannot earn a certificate.
+Certificate assess(const Results& results, const std::vector<CaseInfo>& required, const Requirements& requirements);
+
+}  // namespace cts

@@ -1,0 +1,206 @@
+#include "judge/fleet.hpp"
+
+#include "base/text.hpp"
+
+namespace cts {
+namespace {
+
+// A link that has trained at half its width or speed falls well below this share of the median.
+constexpr double slow_share = 0.7;
+constexpr std::size_t fewest_speeds = 4;
+const std::string platform_scope = "platform";
+
+std::map<std::string, std::string> settings_of(const Results& results) {
+  const Platform& platform = results.plan.platform;
+  std::vector<std::string> models;
+  std::vector<std::string> iommus;
+  std::size_t redirects = 0;
+  for (const Gpu& gpu : platform.gpus) {
+    add_once(models, gpu.name);
+    add_once(iommus, name_of(gpu.iommu));
+    const auto bridges = gpu.bridges.value_or(std::vector<Bridge>{});
+    redirects +=
+        std::any_of(bridges.begin(), bridges.end(), [](const Bridge& one) { return one.acs == Acs::redirect; });
+  }
+  const auto or_none = [](const std::string& text) { return text.empty() ? "none" : text; };
+  return {{"GPU model", joined(models)},
+          {"driver", platform.driver.empty() ? "unknown" : platform.driver},
+          {"runtime", platform.runtime},
+          {"kernel", platform.host.kernel},
+          {"IOMMU", joined(iommus)},
+          {"GPUs below ACS redirect", std::to_string(redirects)},
+          {"preload", or_none(results.plan.preload)},
+          {"injected fault", or_none(results.fault)},
+          {"simulated machine", or_none(results.simulated)},
+          {"ipc-cts version", results.plan.version}};
+}
+
+template <class Item, class Size>
+void sort_largest_first(std::vector<Item>& items, Size size) {
+  std::stable_sort(items.begin(), items.end(),
+                   [&](const Item& one, const Item& other) { return size(one) > size(other); });
+}
+
+}  // namespace
+
+ExitCode Comparison::code() const {
+  if (groups.size() > 1) return ExitCode::red;
+  return silent.empty() ? ExitCode::green : ExitCode::unjudged;
+}
+
+std::uint32_t Fleet::Numbering::operator()(const std::string& text) {
+  const auto [entry, is_new] = numbers.try_emplace(text, texts.size());
+  if (is_new) texts.push_back(text);
+  return entry->second;
+}
+
+void Fleet::note(Member& member, const std::string& scope, const std::string& trait, const std::string& value) {
+  const std::uint32_t number = traits_(scope + "/" + trait);
+  if (number == scope_of_.size()) scope_of_.push_back(scopes_(scope));
+  member.values.resize(scope_of_.size());
+  std::uint32_t& slot = member.values[number];
+  // Repeats that disagree are a behaviour of their own.
+  slot = slot == 0 || slot == values_(value) ? values_(value) : values_("not the same in every repeat");
+}
+
+void Fleet::note_platform(Member& member, const Results& results) {
+  const Platform& platform = results.plan.platform;
+  member.whole_cases.insert(scopes_(platform_scope));
+  note(member, platform_scope, "gpus", std::to_string(platform.gpu_count()));
+  for (const Need need : all_of<Need>()) {
+    if (!is_privilege(need)) note(member, platform_scope, name_of(need), platform.offers(need) ? "has it" : "lacks it");
+  }
+  for (const Pair pair : platform.ordered_pairs()) {
+    note(member, platform_scope, pair.label(),
+         cell(platform.probed_links, pair) + (cell(platform.peers, pair) ? ", peers" : ", not peers"));
+  }
+  for (const auto& [trait, value] : settings_of(results))
+    settings_[trait][value].push_back(member.alone.members.front());
+}
+
+void Fleet::note_case(Member& member, const CaseResult& result, const Platform& platform) {
+  bool is_whole = true;
+  for (const Check& check : result.checks) {
+    // Neither another tenant of the GPU nor the rights of whoever ran the suite make a machine odd.
+    if (check.status == Status::inconclusive || (check.need && is_privilege(*check.need))) {
+      is_whole = false;
+      continue;
+    }
+    const bool is_plain = check.status == Status::pass || check.status == Status::unsupported;
+    note(member, result.run.id, check.name, name_of(check.status) + (is_plain ? "" : " " + check.value));
+  }
+  if (is_whole) member.whole_cases.insert(scopes_(result.run.id));
+  member.alone.cases_failing += result.verdict >= Verdict::unjudged ? 1 : 0;
+  if (result.run.id != "cost.pair_bandwidth") return;
+  for (const Measurement& one : result.run.measurements) {
+    if (!one.name.ends_with("/access_on_bandwidth") || !contains(platform.ordered_pairs(), one.pair)) continue;
+    speeds_[{platform.gpu(one.pair->source).name, cell(platform.links, *one.pair)}].push_back({members_.size(), one});
+  }
+}
+
+void Fleet::add(const std::string& name, const std::string& platform, const Results& results) {
+  Member member{{.members = {name}, .platform = platform}, {}, {}};
+  if (results.diagnosis) member.alone.likely_cause = results.diagnosis->likely_cause;
+  note_platform(member, results);
+  for (const CaseResult& result : results.cases) note_case(member, result, results.plan.platform);
+  counts_.simulated += results.simulated.empty() ? 0 : 1;
+  counts_.faulty += results.fault.empty() ? 0 : 1;
+  member.values.shrink_to_fit();
+  members_.push_back(std::move(member));
+}
+
+bool Fleet::has_measured(const Member& member, std::size_t trait) const {
+  return (trait < member.values.size() && member.values[trait] != 0) || member.whole_cases.contains(scope_of_[trait]);
+}
+
+Fleet::Values Fleet::consensus() const {
+  Values usual(scope_of_.size());
+  for (std::size_t trait = 0; trait < usual.size(); ++trait) {
+    std::map<std::uint32_t, int> votes;
+    int most = 0;
+    for (const Member& member : members_) {
+      if (!has_measured(member, trait)) continue;
+      const std::uint32_t value = trait < member.values.size() ? member.values[trait] : 0;
+      if (++votes[value] <= most) continue;
+      most = votes[value];
+      usual[trait] = value;
+    }
+  }
+  return usual;
+}
+
+std::vector<Contrast> Fleet::contrasts(const Values& usual, const Values& here) const {
+  std::vector<Contrast> found;
+  for (std::size_t trait = 0; trait < usual.size(); ++trait) {
+    if (usual[trait] != here[trait])
+      found.push_back({traits_.texts[trait], values_.texts[usual[trait]], values_.texts[here[trait]]});
+  }
+  // A check that is absent only follows from the failure or the lack that came before it.
+  std::stable_partition(found.begin(), found.end(), [&](const Contrast& one) {
+    return one.here != values_.texts[0] || one.trait.starts_with(platform_scope + "/");
+  });
+  return found;
+}
+
+std::vector<SlowPair> Fleet::slow_pairs() const {
+  std::vector<SlowPair> slow;
+  for (const auto& [kind, speeds] : speeds_) {
+    if (speeds.size() < fewest_speeds) continue;
+    std::vector<double> numbers(speeds.size());
+    std::transform(speeds.begin(), speeds.end(), numbers.begin(), [](const Speed& one) { return one.measured.number; });
+    const auto median = numbers.begin() + static_cast<std::ptrdiff_t>(numbers.size() / 2);
+    std::nth_element(numbers.begin(), median, numbers.end());
+    for (const auto& [member, measured] : speeds) {
+      if (std::max(measured.number, measured.high) >= slow_share * *median) continue;  // even its best try must be slow
+      slow.push_back({members_[member].alone.members.front(), *measured.pair, kind.second, measured.number, *median});
+    }
+  }
+  return slow;
+}
+
+Comparison Fleet::compare() const {
+  Comparison comparison = counts_;
+  const Values usual = consensus();
+  std::vector<int> runs_of_scope(scopes_.texts.size());
+  std::map<Values, std::size_t> group_of;
+  std::vector<std::pair<FleetGroup, const Values*>> groups;
+  for (const Member& member : members_) {
+    Values values = member.values;
+    values.resize(usual.size());
+    std::vector<bool> measured(scopes_.texts.size());
+    std::vector<std::string> unmeasured;
+    for (std::size_t trait = 0; trait < usual.size(); ++trait) {
+      if (has_measured(member, trait)) {
+        measured[scope_of_[trait]] = true;
+      } else if (values[trait] = usual[trait]; usual[trait] != 0) {
+        add_once(unmeasured, scopes_.texts[scope_of_[trait]]);
+      }
+    }
+    for (std::size_t scope = 0; scope < measured.size(); ++scope) runs_of_scope[scope] += measured[scope] ? 1 : 0;
+    const std::string& name = member.alone.members.front();
+    if (!unmeasured.empty()) comparison.unmeasured.emplace_back(name, std::move(unmeasured));
+    const auto [entry, is_new] = group_of.try_emplace(std::move(values), groups.size());
+    if (is_new) groups.emplace_back(member.alone, &entry->first);
+    if (!is_new) groups[entry->second].first.members.push_back(name);
+  }
+  // The platform is one scope that all have.
+  if (std::count(runs_of_scope.begin(), runs_of_scope.end(), static_cast<int>(members_.size())) < 2 &&
+      !members_.empty()) {
+    fail("no case has a result in every one of these runs, so they cannot be compared");
+  }
+  sort_largest_first(groups, [](const auto& group) { return group.first.members.size(); });
+  for (auto& [group, values] : groups) {
+    group.behaviour = contrasts(*groups.front().second, *values);
+    comparison.groups.push_back(std::move(group));
+  }
+  for (const auto& [trait, members_by_value] : settings_) {
+    if (members_by_value.size() == 1) continue;
+    Variation& variation =
+        comparison.variations.emplace_back(Variation{trait, {members_by_value.begin(), members_by_value.end()}});
+    sort_largest_first(variation.members_by_value, [](const auto& entry) { return entry.second.size(); });
+  }
+  comparison.slow = slow_pairs();
+  return comparison;
+}
+
+}  // namespace cts

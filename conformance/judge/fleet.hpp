@@ -1,0 +1,96 @@
+// Groups runs that behave alike. Each is kept as one number a trait, so time and memory grow with the runs alone.
+#pragma once
+
+#include <unordered_map>
+
+#include "judge/results.hpp"
+
+namespace cts {
+
+struct Contrast {
+  std::string trait;  // "case/check", or a fact about the platform
+  std::string usual;
+  std::string here;
+};
+
+struct FleetGroup {
+  std::vector<std::string> members{};
+  std::string platform{};
+  int cases_failing = 0;
+  std::string likely_cause{};
+  std::vector<Contrast> behaviour{};  // against the first group
+};
+
+// A version or a setting that is not the same everywhere. It may explain a difference, and is none itself.
+struct Variation {
+  std::string trait;
+  std::vector<std::pair<std::string, std::vector<std::string>>> members_by_value;  // the commonest first
+};
+
+struct SlowPair {
+  std::string member;
+  Pair pair;
+  std::string link;
+  double speed;
+  double usual;  // the median over the links of that class between GPUs of that model
+};
+
+struct Comparison {
+  std::vector<FleetGroup> groups{};  // the largest first
+  std::vector<Variation> variations{};
+  std::vector<std::pair<std::string, std::vector<std::string>>> unmeasured{};  // a member, and cases that others ran
+  std::vector<SlowPair> slow{};
+  std::vector<std::pair<std::string, std::string>> silent{};  // a member with no results, and why
+  std::size_t simulated = 0;
+  std::size_t faulty = 0;
+
+  [[nodiscard]] ExitCode code() const;
+};
+
+class Fleet {
+ public:
+  void add(const std::string& name, const std::string& platform, const Results& results);
+
+  // Throws if the runs have no case in common.
+  [[nodiscard]] Comparison compare() const;
+
+ private:
+  using Values = std::vector<std::uint32_t>;  // by trait; zero, or past the end, where the run has no such trait
+
+  struct Member {
+    FleetGroup alone;
+    Values values;
+    std::unordered_set<std::uint32_t> whole_cases;  // those in which a trait that is absent is a difference
+  };
+
+  struct Speed {
+    std::size_t member;
+    Measurement measured;
+  };
+
+  // Gives each distinct text a number, from zero.
+  struct Numbering {
+    std::vector<std::string> texts;
+    std::unordered_map<std::string, std::uint32_t> numbers;
+    std::uint32_t operator()(const std::string& text);
+  };
+
+  void note(Member& member, const std::string& scope, const std::string& trait, const std::string& value);
+  void note_platform(Member& member, const Results& results);
+  void note_case(Member& member, const CaseResult& result, const Platform& platform);
+  [[nodiscard]] bool has_measured(const Member& member, std::size_t trait) const;
+  [[nodiscard]] Values consensus() const;
+  [[nodiscard]] std::vector<Contrast> contrasts(const Values& usual, const Values& here) const;
+  [[nodiscard]] std::vector<SlowPair> slow_pairs() const;
+
+  Numbering traits_;
+  Numbering scopes_;
+  Numbering values_{{"absent"}, {{"absent", 0}}};
+  std::vector<std::uint32_t> scope_of_;
+  std::vector<Member> members_;
+  std::map<std::string, std::map<std::string, std::vector<std::string>>> settings_;
+  std::map<std::pair<std::string, std::string>, std::vector<Speed>> speeds_;  // by GPU model and link
+  Comparison counts_;
+};
+
+}  // namespace cts

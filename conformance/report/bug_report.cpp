@@ -1,0 +1,266 @@
+#include "report/bug_report.hpp"
+
+#include "base/markup.hpp"
+#include "base/text.hpp"
+#include "catalogue/audit.hpp"
+#include "report/wording.hpp"
+
+namespace cts {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+std::string markdown_row(Cells cells) {
+  std::transform(cells.begin(), cells.end(), cells.begin(), as_markdown);
+  return "| " + joined(cells, " | ") + " |\n";
+}
+
+std::string markdown_table(const Cells& titles, const std::string& rows) {
+  return markdown_row(titles) + "|" + joined(Cells(titles.size(), "---"), "|") + "|\n" + rows + "\n";
+}
+
+std::string with_detail(const Check& check) {
+  return check.detail.empty() || check.detail == check.value ? check.value : check.value + " (" + check.detail + ")";
+}
+
+// A path may name a user or a host.
+Plan without_paths(Plan plan) {
+  auto libraries = split(replaced(plan.preload, " ", ":"), ':');
+  for (auto& library : libraries) library = fs::path{library}.filename();
+  plan.preload = joined(libraries, ":");
+  plan.sim = fs::path{plan.sim}.filename();
+  plan.topology = fs::path{plan.topology}.filename();
+  return plan;
+}
+
+class BugReport {
+ public:
+  BugReport(const Incident& incident, const Claims& claims, const std::optional<Toolkit>& toolkit)
+      : incident_(incident),
+        plan_(incident.identifies ? incident.plan : without_paths(incident.plan)),
+        claims_(claims),
+        toolkit_(toolkit),
+        lead_(lead_check(incident.result)) {
+    plan_.expected.clear();
+    plan_.seed += static_cast<std::uint64_t>(incident.result.run.repeat - 1);
+    plan_.disruptive = incident.info.disruptive;
+    for (const Check& check : incident.result.checks) {
+      const bool is_of_round = incident.round.empty() || check.name.starts_with(incident.round + "/") ||
+                               incident.info.shape == Shape::all_at_once;
+      if (is_of_round) checks_.push_back(&check);
+    }
+  }
+
+  [[nodiscard]] std::string text() const {
+    return opening() + documentation() + wanted_and_seen() + readings() + steps() + platform() + commands();
+  }
+
+ private:
+  [[nodiscard]] bool contradicts() const { return is_failure(lead_.status); }
+  [[nodiscard]] bool asks() const { return lead_.status == Status::observed; }
+  [[nodiscard]] const Question* question() const {
+    const auto found = claims_.questions.find(incident_.info.id);
+    return found == claims_.questions.end() ? nullptr : &found->second;
+  }
+
+  [[nodiscard]] std::string opening() const {
+    const std::string& id = incident_.info.id;
+    std::string title = id + " found no contradiction";
+    if (asks()) title = "Please clarify the documentation: " + (question() != nullptr ? question()->asks : id);
+    if (contradicts()) {
+      title = lead_.status == Status::fail ? fmt::format("{}: wanted {}, and saw {}", id, lead_.wanted, lead_.value)
+                                           : fmt::format("{}: {} ({})", id, name_of(lead_.status), lead_.value);
+    }
+    std::string text = "# " + as_markdown(title) + "\n\n";
+    const CaseRun& run = incident_.result.run;
+    for (const auto& line : banners(run.simulated.empty() ? plan_.platform.simulated : run.simulated,
+                                    run.fault.empty() ? plan_.fault : run.fault)) {
+      text += "**" + as_markdown(line) + ". Do not send it to a vendor.**\n\n";
+    }
+    if (lead_.verdict == Verdict::known) text += as_markdown(lead_.note) + "\n\n";
+    return text + "What the test looks for: " + as_markdown(incident_.info.summary) + "\n\n";
+  }
+
+  [[nodiscard]] std::string promise(const Claim& claim) const {
+    std::map<std::string, Cells> sentences_by_function;
+    for (const SentenceAudit& found : toolkit_ ? quotations(claim, *toolkit_) : std::vector<SentenceAudit>{}) {
+      sentences_by_function[found.citation.function].push_back("> " + as_markdown(found.text));
+    }
+    std::string text;
+    for (const auto& [function, sentences] : sentences_by_function) {
+      text += fmt::format("From the comment on `{}` in `{}` of CUDA {}:\n\n{}\n\n", function,
+                          function.starts_with("cuda") ? "cuda_runtime_api.h" : "cuda.h", toolkit_->version(),
+                          joined(sentences, "\n>\n"));
+    }
+    return text + fmt::format("Our paraphrase{}, which is not a quotation: {}\n\n",
+                              text.empty() ? " of " + as_markdown(claim.source()) : "", as_markdown(claim.says));
+  }
+
+  [[nodiscard]] std::string documentation() const {
+    Cells ids;
+    for (const Check* check : checks_) {
+      if (check->status == Status::fail) add_once(ids, check->claim);
+    }
+    std::string text;
+    for (const auto& id : ids.empty() ? incident_.info.claims : ids) text += promise(claims_.find(id));
+    if (asks()) text += "We found nothing that fixes the values observed below.\n\n";
+    return text.empty() ? "" : "## What the documentation says\n\n" + text;
+  }
+
+  [[nodiscard]] std::string wanted_and_seen() const {
+    std::string failures;
+    std::string controls;
+    for (const Check* check : checks_) {
+      if (check->status == Status::observed || check->status == Status::unsupported) continue;
+      if (check->status == Status::pass && incident_.info.shape == Shape::all_at_once && check->pair != lead_.pair)
+        continue;
+      const std::string seen =
+          (check->status == Status::pass || check->status == Status::fail ? "" : name_of(check->status) + ": ") +
+          with_detail(*check);
+      (check->status == Status::pass ? controls : failures) +=
+          markdown_row({check->name, check->role, check->wanted.empty() ? "a normal end" : check->wanted, seen});
+    }
+    const Cells titles{"Check", "Process", "Wanted", "Seen"};
+    std::string text = failures.empty() ? "" : markdown_table(titles, failures);
+    Cells others;
+    for (const Check& check : incident_.result.checks) {
+      if (is_failure(check.status) && check.pair && !contains(checks_, &check)) add_once(others, check.pair->label());
+    }
+    if (!others.empty()) text += "It also fails on these pairs of GPUs: " + joined_briefly(others, 16) + ".\n\n";
+    if (!controls.empty())
+      text += "These checks, in the same run, were as documented:\n\n" + markdown_table(titles, controls);
+    return text.empty() ? "" : "## Wanted and seen\n\n" + text;
+  }
+
+  // The last thing that the same process did before it made the observation.
+  [[nodiscard]] std::string call_before(const Check& check) const {
+    std::string call;
+    for (const Record& record : incident_.records) {
+      if (record.role != check.role) continue;
+      if (record.kind == RecordKind::step) call = record.name;
+      if (record.kind == RecordKind::observation && ("/" + check.name).ends_with("/" + record.name)) break;
+    }
+    return call;
+  }
+
+  [[nodiscard]] std::string reading_text(const Reading& reading, std::size_t number) const {
+    std::string rows;
+    bool fits = true;
+    for (const auto& prediction : reading.predicts) {
+      const auto found = std::find_if(checks_.begin(), checks_.end(), [&](const Check* check) {
+        return ("/" + check->name).ends_with("/" + prediction.first);
+      });
+      const std::string seen = found == checks_.end() ? "not observed" : (*found)->value;
+      fits &= seen == prediction.second;
+      rows += markdown_row({prediction.first, prediction.second, seen});
+    }
+    return fmt::format("**Reading {}.** {} The evidence {} it.\n\n{}", number, as_markdown(reading.says),
+                       fits ? "fits" : "does not fit",
+                       markdown_table({"Observation", "This reading predicts", "Seen"}, rows));
+  }
+
+  [[nodiscard]] std::string readings() const {
+    std::string rows;
+    for (const Check* check : checks_) {
+      if (check->status == Status::observed)
+        rows += markdown_row({check->name, check->value, check->role, call_before(*check)});
+    }
+    if (rows.empty()) return "";
+    std::string text =
+        "## Observed\n\n" + markdown_table({"Observation", "Value", "Process", "Its last step before"}, rows);
+    if (!asks()) return text;
+    for (std::size_t index = 0; question() != nullptr && index < question()->readings.size(); ++index)
+      text += reading_text(question()->readings[index], index + 1);
+    return text +
+           "Please say in the documentation which of these a program may rely on, or that it may rely on none.\n\n";
+  }
+
+  [[nodiscard]] std::string steps() const {
+    std::string lines;
+    int number = 0;
+    for (const Record& record : incident_.records) {
+      std::string what;
+      if (record.kind == RecordKind::step) what = record.name;
+      if (record.kind == RecordKind::observation) what = fmt::format("=> observed {}: {}", record.name, record.value);
+      if (record.kind == RecordKind::check) {
+        what = record.agrees
+                   ? fmt::format("=> {}: {}", record.name, record.value)
+                   : fmt::format("=> CONTRADICTION {}: wanted {}, seen {}", record.name, record.wanted, record.value);
+      }
+      if (record.ends_round_early())
+        what = fmt::format("=> {}: {} {}", name_of(record.kind), record.value, record.detail);
+      if (!what.empty()) lines += fmt::format("{:>3}  {:<10} {}\n", ++number, record.role, trimmed(what));
+    }
+    return "## Steps\n\nEach role is a process of its own. A meeting is a barrier between them. A step is listed as it "
+           "begins.\n\n" +
+           markdown_block(lines) + "\n";
+  }
+
+  [[nodiscard]] std::string platform() const {
+    const Platform& machine = plan_.platform;
+    std::string rows =
+        markdown_row({"Machine", platform_line(machine)}) + markdown_row({"Kernel", machine.host.kernel});
+    const Pair pair = lead_.pair.value_or(Pair{});
+    for (int number = 0; number < machine.gpu_count(); ++number) {
+      if (number != pair.source && number != pair.destination) continue;
+      const Gpu& gpu = machine.gpu(number);
+      rows += markdown_row(
+          {fmt::format("GPU {}", number),
+           fmt::format("{}, compute capability {}, compute mode {}, MIG {}, MPS {}, IOMMU {}{}", gpu.name,
+                       gpu.compute_capability, name_of(gpu.compute_mode), name_of(gpu.mig), name_of(gpu.mps),
+                       name_of(gpu.iommu), incident_.identifies ? ", " + gpu.uuid + " at " + gpu.pci : "")});
+    }
+    if (!pair.one_gpu() && contains(machine.ordered_pairs(), pair)) {
+      Cells bridges;
+      for (const Bridge& bridge : machine.path(pair).value_or(std::vector<Bridge>{}))
+        bridges.push_back(name_of(bridge.acs));
+      rows += markdown_row(
+          {"Link " + pair.label(), fmt::format("{}, {}advertised as peers; ACS on its bridges: {}",
+                                               cell(machine.links, pair), cell(machine.peers, pair) ? "" : "not ",
+                                               bridges.empty() ? "none is visible" : joined(bridges))});
+    }
+    if (!plan_.preload.empty()) rows += markdown_row({"Preloaded", plan_.preload});
+    if (incident_.identifies && !plan_.node.empty()) rows += markdown_row({"Host", plan_.node});
+    return "## Platform\n\n" + markdown_table({"What", "Value"}, rows);
+  }
+
+  [[nodiscard]] std::string commands() const {
+    const std::string preload = plan_.preload.empty() ? "" : "LD_PRELOAD=" + shell_word(plan_.preload) + " ";
+    std::string text =
+        "## To reproduce\n\nThe attached `repro.cu` needs only the CUDA toolkit. It prints what was wanted and seen, "
+        "and exits 1 on a contradiction.\n\n" +
+        markdown_block(incident_.build_command + "\n" + preload + "./repro", "sh");
+    const std::string other_version = incident_.version == plan_.version
+                                          ? ""
+                                          : fmt::format(" The reproducer is from the source of {}.", incident_.version);
+    return text +
+           fmt::format("\nThe results above are from the conformance suite ipc-cts {}.{} This repeats them:\n\n",
+                       as_markdown(plan_.version), other_version) +
+           markdown_block(repeat_command(plan_, incident_.info.id), "sh");
+  }
+
+  const Incident& incident_;
+  Plan plan_;
+  const Claims& claims_;
+  const std::optional<Toolkit>& toolkit_;
+  const Check& lead_;
+  std::vector<const Check*> checks_;
+};
+
+}  // namespace
+
+const Check& lead_check(const CaseResult& result) {
+  const auto weight = [](const Check& check) {
+    static const std::vector<Status> order{Status::unsupported, Status::inconclusive, Status::pass, Status::observed};
+    return std::tuple{std::find(order.begin(), order.end(), check.status) - order.begin(), is_red(check.verdict),
+                      check.pair && !check.pair->one_gpu()};
+  };
+  return *std::max_element(result.checks.begin(), result.checks.end(),
+                           [&](const Check& one, const Check& other) { return weight(one) < weight(other); });
+}
+
+std::string bug_report(const Incident& incident, const Claims& claims, const std::optional<Toolkit>& toolkit) {
+  return BugReport{incident, claims, toolkit}.text();
+}
+
+}  // namespace cts

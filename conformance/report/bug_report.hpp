@@ -1,0 +1,26 @@
+// report.md: one round of one case, told to somebody who does not have the suite.
+#pragma once
+
+#include "catalogue/sentences.hpp"
+#include "judge/results.hpp"
+
+namespace cts {
+
+struct Incident {
+  Plan plan{};
+  CaseInfo info{};
+  CaseResult result{};
+  std::string round{};            // the label of the round that is told
+  std::vector<Record> records{};  // of that round
+  std::string build_command{};
+  std::string version{};    // of the suite that writes the report
+  bool identifies = false;  // whether the host, the GPUs and whole paths may be named
+};
+
+// The check that the report is about: the worst, and of equals one between different GPUs.
+const Check& lead_check(const CaseResult& result);
+
+// With no toolkit, it gives the suite's paraphrase of each promise, and says so.
+std::string bug_report(const Incident& incident, const Claims& claims, const std::optional<Toolkit>& toolkit);
+
+}  // namespace cts

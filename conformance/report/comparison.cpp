@@ -1,0 +1,130 @@
+#include "report/comparison.hpp"
+
+#include "base/text.hpp"
+#include "report/terminal.hpp"
+
+namespace cts {
+namespace {
+
+constexpr std::size_t most_members_named = 12;
+
+// Checks of one case that changed alike share a line.
+void print_contrasts(const std::vector<Contrast>& contrasts, std::size_t most_lines) {
+  std::vector<std::pair<const Contrast*, std::vector<std::string>>> lines;
+  std::map<std::tuple<std::string, std::string, std::string>, std::size_t> index;
+  for (const Contrast& one : contrasts) {
+    const auto slash = one.trait.find('/');
+    const auto [entry, is_new] = index.try_emplace({one.trait.substr(0, slash), one.usual, one.here}, lines.size());
+    if (is_new) lines.emplace_back(&one, std::vector<std::string>{});
+    lines[entry->second].second.push_back(is_new ? one.trait : one.trait.substr(slash + 1));
+  }
+  for (std::size_t line = 0; line < std::min(lines.size(), most_lines); ++line) {
+    const auto& [first, traits] = lines[line];
+    say(fmt::format("  {}: {}  =>  {}\n", joined_briefly(traits, 3), first->usual, first->here));
+  }
+  if (lines.size() > most_lines) say(fmt::format("  and {} more; --json lists them all\n", lines.size() - most_lines));
+}
+
+void print_group(const FleetGroup& group, const Comparison& comparison) {
+  const FleetGroup& first = comparison.groups.front();
+  const bool is_first = &group == &first;
+  const bool is_odd = group.members.size() < first.members.size();
+  const char* other = is_odd ? "Odd" : "Different";
+  const std::string names = is_first ? joined_briefly(group.members, most_members_named) : joined(group.members);
+  say(fmt::format("\n{} ({}): {}\n", is_first ? "Baseline" : other, counted(group.members.size(), "run"), names),
+      is_first ? Colour::bold : Colour::red);
+  say("  " + group.platform + "\n", Colour::dim);
+  if (group.cases_failing > 0) {
+    say(fmt::format("  {} failed or could not be judged\n",
+                    counted(static_cast<std::size_t>(group.cases_failing), "case")),
+        Colour::red);
+  }
+  if (!group.likely_cause.empty()) say("  Likely cause: " + group.likely_cause + "\n");
+  const bool is_two_runs = comparison.groups.size() == 2 && first.members.size() == 1;
+  print_contrasts(group.behaviour, is_two_runs ? 200 : 12);
+}
+
+void print_advice(const Comparison& comparison) {
+  if (!comparison.variations.empty()) say("\nVersions and settings that differ\n", Colour::bold);
+  for (const auto& [trait, members_by_value] : comparison.variations) {
+    std::vector<std::string> parts;
+    for (const auto& [value, members] : members_by_value)
+      parts.push_back(fmt::format("{} ({})", value, joined_briefly(members, 3)));
+    say(fmt::format("  {}: {}\n", trait, joined_briefly(parts, most_members_named)));
+  }
+  if (!comparison.unmeasured.empty())
+    say("\nNot compared, because it was inconclusive, not allowed or not run\n", Colour::bold);
+  for (const auto& [member, cases] : comparison.unmeasured)
+    say(fmt::format("  {}: {}\n", member, joined_briefly(cases, 4)));
+  if (!comparison.slow.empty()) say("\nUnusually slow pairs. This is advice, and decides nothing.\n", Colour::bold);
+  for (const SlowPair& slow : comparison.slow) {
+    say(fmt::format("  {} {}: {:.4g} GB/s, where {} links have a median of {:.4g}\n", slow.member, slow.pair.label(),
+                    slow.speed, slow.link, slow.usual),
+        Colour::yellow);
+  }
+}
+
+}  // namespace
+
+void print_comparison(const Comparison& comparison) {
+  std::size_t runs = 0;
+  for (const FleetGroup& group : comparison.groups) {
+    print_group(group, comparison);
+    runs += group.members.size();
+  }
+  print_advice(comparison);
+  say("\n");
+  for (const auto& [member, why] : comparison.silent)
+    say(fmt::format("No results from {}: {}\n", member, why), Colour::red);
+  if (comparison.simulated > 0)
+    say(fmt::format("SIMULATED: {} of these runs, timings included, say nothing about any hardware\n",
+                    comparison.simulated),
+        Colour::yellow);
+  if (comparison.faulty > 0)
+    say(fmt::format("FAULT INJECTED in {}\n", counted(comparison.faulty, "run")), Colour::yellow);
+  const std::string missing =
+      comparison.silent.empty() ? "" : fmt::format(", and {} gave no results", comparison.silent.size());
+  if (comparison.groups.size() > 1) {
+    say(fmt::format("DIFFERENT: {} behave in {} ways{}\n", counted(runs, "run"), comparison.groups.size(), missing),
+        Colour::red);
+  } else {
+    say(fmt::format("{}: {} alike{}\n", missing.empty() ? "THE SAME" : "INCOMPLETE", counted(runs, "run"), missing),
+        missing.empty() ? Colour::green : Colour::red);
+  }
+}
+
+Json comparison_json(const Comparison& comparison) {
+  Json json{{"format", 1},
+            {"simulated", comparison.simulated > 0},
+            {"fault_injected", comparison.faulty > 0},
+            {"exit_code", static_cast<int>(comparison.code())},
+            {"groups", Json::array()},
+            {"settings", Json::object()},
+            {"not_compared", Json::object()},
+            {"slow_pairs", Json::array()},
+            {"no_results", Json::object()}};
+  for (const FleetGroup& group : comparison.groups) {
+    Json differences = Json::array();
+    for (const Contrast& one : group.behaviour)
+      differences.push_back({{"name", one.trait}, {"baseline", one.usual}, {"here", one.here}});
+    json["groups"].push_back({{"runs", group.members},
+                              {"cases_failing", group.cases_failing},
+                              {"likely_cause", group.likely_cause},
+                              {"differences", std::move(differences)}});
+  }
+  for (const auto& [trait, members_by_value] : comparison.variations) {
+    for (const auto& [value, members] : members_by_value) json["settings"][trait][value] = members;
+  }
+  for (const auto& [member, cases] : comparison.unmeasured) json["not_compared"][member] = cases;
+  for (const auto& [member, why] : comparison.silent) json["no_results"][member] = why;
+  for (const SlowPair& slow : comparison.slow) {
+    json["slow_pairs"].push_back({{"run", slow.member},
+                                  {"pair", slow.pair},
+                                  {"link", slow.link},
+                                  {"gb_per_s", slow.speed},
+                                  {"median", slow.usual}});
+  }
+  return json;
+}
+
+}  // namespace cts

@@ -1,0 +1,165 @@
+#include "report/wording.hpp"
+
+#include "base/text.hpp"
+
+namespace cts {
+namespace {
+
+bool needs_attention(const Check& check) {
+  return check.verdict >= Verdict::known || check.status == Status::inconclusive;
+}
+
+// Cases blocked by one call have one cause, and so have cases that never ran.
+bool spans_cases(const Check& check) { return check.status == Status::blocked || check.status == Status::incomplete; }
+
+std::string host_kind(const Host& host) {
+  std::vector<std::string> kinds;
+  if (host.virtual_machine == Switch::on) kinds.emplace_back("virtual machine");
+  if (host.virtual_machine == Switch::off) kinds.emplace_back("bare metal");
+  if (host.wsl) kinds.emplace_back("WSL");
+  if (host.gvisor) kinds.emplace_back("gVisor");
+  if (host.container) kinds.emplace_back("container");
+  return kinds.empty() ? "host of unknown kind" : joined(kinds);
+}
+
+template <Named Enum>
+std::string tally(const std::vector<CaseResult>& cases, Enum CaseResult::*field) {
+  std::map<Enum, int> counts;
+  for (const CaseResult& result : cases) ++counts[result.*field];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [value, count] : counts) parts.push_back(fmt::format("{} {}", count, name_of(value)));
+  return joined(parts);
+}
+
+}  // namespace
+
+std::vector<std::string> banners(const std::string& simulated, const std::string& fault) {
+  std::vector<std::string> lines;
+  if (!simulated.empty()) {
+    lines.push_back(
+        fmt::format("SIMULATED machine {}: this tests the suite, and says nothing about any hardware", simulated));
+  }
+  if (!fault.empty()) {
+    lines.push_back(
+        fmt::format("FAULT INJECTED: {}: this tests the suite, and says nothing about the platform", fault));
+  }
+  return lines;
+}
+
+std::string platform_line(const Platform& platform) {
+  std::map<std::string, int> models;
+  for (const Gpu& gpu : platform.gpus) ++models[gpu.name];
+  std::vector<std::string> parts;
+  parts.reserve(models.size());
+  for (const auto& [name, count] : models) parts.push_back(fmt::format("{} x {}", count, name));
+  std::vector<std::string> links;
+  for (const Pair pair : platform.ordered_pairs()) add_once(links, cell(platform.links, pair));
+  return fmt::format("{}{}, driver {} (CUDA {}), runtime {}, {}", joined(parts, " + "),
+                     links.empty() ? "" : " (" + joined(links) + ")",
+                     platform.driver.empty() ? "unknown" : platform.driver, platform.driver_cuda, platform.runtime,
+                     host_kind(platform.host));
+}
+
+std::string coverage_line(const Results& results) {
+  const Platform& platform = results.plan.platform;
+  return fmt::format("{} of {} GPUs tested{}. {}: {}", results.gpus_tested, platform.gpus_installed(),
+                     platform.gpus_on_bus ? "" : " (the PCI bus is hidden, so there may be more)",
+                     counted(results.cases.size(), "case"), tally(results.cases, &CaseResult::status));
+}
+
+std::string headline(ExitCode code) {
+  switch (code) {
+    case ExitCode::green: return "GREEN";
+    case ExitCode::red: return "RED";
+    case ExitCode::skipped: return "ALL UNSUPPORTED";
+    case ExitCode::unjudged: break;
+  }
+  return "COULD NOT JUDGE";
+}
+
+std::string verdict_line(const Results& results) {
+  return fmt::format("{}: {} ({})", headline(results.code), tally(results.cases, &CaseResult::verdict),
+                     results.expected_file.empty() ? "no expected file" : "against " + results.expected_file);
+}
+
+std::string repeat_command(const Plan& plan, const std::string& case_id) {
+  std::vector<std::string> words{"ipc-cts", "run", case_id, "--seed", std::to_string(plan.seed)};
+  for (const auto& [flag, value] : {std::pair{"--sim", plan.sim},
+                                    {"--topology", plan.topology},
+                                    {"--fault", plan.fault},
+                                    {"--expected", plan.expected}}) {
+    if (!value.empty()) words.insert(words.end(), {flag, value});
+  }
+  if (plan.disruptive) words.emplace_back("--disruptive");
+  return (plan.preload.empty() ? "" : "LD_PRELOAD=" + shell_word(plan.preload) + " ") + shell_line(words);
+}
+
+std::vector<FindingGroup> grouped_findings(std::span<const CaseResult> cases) {
+  std::vector<FindingGroup> groups;
+  std::map<std::tuple<std::string, Status, Verdict, std::string, std::string, std::string>, std::size_t> index;
+  for (const CaseResult& result : cases) {
+    for (const Check& check : result.checks) {
+      if (!needs_attention(check)) continue;
+      const std::string scope = spans_cases(check) ? "" : result.run.id;
+      const auto [entry, is_new] = index.emplace(
+          std::tuple{scope, check.status, check.verdict, check.claim, check.value, check.note}, groups.size());
+      if (is_new) groups.push_back({result.run.id, &check, {}});
+      auto& names = groups[entry->second].names;
+      const bool needs_no_name = spans_cases(check) && !check.pair;
+      add_once(names, needs_no_name ? result.run.id : result.run.id + "/" + check.name);
+    }
+  }
+  std::stable_sort(groups.begin(), groups.end(), [](const FindingGroup& one, const FindingGroup& other) {
+    return one.first->verdict < other.first->verdict;
+  });
+  return groups;
+}
+
+Fields explain(const FindingGroup& group, const Plan& plan, const Claims& claims, std::size_t most_named) {
+  const Check& check = *group.first;
+  const Claim claim = claims.find(check.claim);
+  std::vector<std::string> others;
+  for (auto name = group.names.begin() + 1; name != group.names.end(); ++name) {
+    others.push_back(spans_cases(check) ? *name : name->substr(group.case_id.size() + 1));
+  }
+  Fields fields{
+      {"promise", check.claim.empty() ? "" : fmt::format("{} [{}; {}]", claim.says, claim.id, claim.source())},
+      {"wanted", check.wanted},
+      {"seen", check.detail.empty() ? check.value : fmt::format("{} ({})", check.value, check.detail)},
+      {"note", check.note},
+      {"rank", check.site.empty() ? check.role : fmt::format("{}, at {}", check.role, check.site)},
+      {"also", joined_briefly(others, most_named)},
+      {"repeat", check.verdict == Verdict::known ? "" : repeat_command(plan, group.case_id)}};
+  std::erase_if(fields, [](const auto& field) { return field.second.empty(); });
+  return fields;
+}
+
+std::string finding_title(const FindingGroup& group) {
+  return fmt::format("{} {} ({})", name_of(group.first->verdict), group.names.front(), name_of(group.first->status));
+}
+
+std::string finding_text(const FindingGroup& group, const Plan& plan, const Claims& claims, std::size_t most_named) {
+  std::string text;
+  for (const auto& [label, value] : explain(group, plan, claims, most_named))
+    text += fmt::format("    {:<8} {}\n", label, value);
+  return text;
+}
+
+std::string cost_text(const Measurement& cost) {
+  const std::string spread = cost.high > 0 ? fmt::format(" ({:.4g} to {:.4g})", cost.low, cost.high) : "";
+  return fmt::format("{:.4g} {}{}", cost.number, cost.unit, spread);
+}
+
+std::vector<std::pair<std::string, std::vector<std::string>>> statements_of(const Certificate& certificate) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> statements{
+      {"Denied because", certificate.denials},
+      {"Covered", certificate.covered},
+      {"Not covered", certificate.uncovered},
+      {"Known deviations from the documentation", certificate.known},
+      {"Details that contradict the documentation", certificate.details}};
+  std::erase_if(statements, [](const auto& statement) { return statement.second.empty(); });
+  return statements;
+}
+
+}  // namespace cts

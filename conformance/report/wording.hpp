@@ -1,0 +1,47 @@
+// What every kind of report says in the same words.
+#pragma once
+
+#include <span>
+
+#include "judge/certificate.hpp"
+
+namespace cts {
+
+using Fields = std::vector<std::pair<std::string, std::string>>;
+
+// SIMULATED and FAULT INJECTED, if they apply.
+std::vector<std::string> banners(const std::string& simulated, const std::string& fault);
+
+std::string platform_line(const Platform& platform);
+
+// "N of M GPUs tested", and the cases by status.
+std::string coverage_line(const Results& results);
+std::string headline(ExitCode code);
+std::string verdict_line(const Results& results);
+
+std::string repeat_command(const Plan& plan, const std::string& case_id);
+
+// Findings that need attention and would read alike.
+struct FindingGroup {
+  std::string case_id;
+  const Check* first;
+  std::vector<std::string> names;
+};
+
+// The worst come last.
+std::vector<FindingGroup> grouped_findings(std::span<const CaseResult> cases);
+
+// The promise, wanted and seen, the rank and the line, the first `most_named` alike, and how to repeat it.
+Fields explain(const FindingGroup& group, const Plan& plan, const Claims& claims, std::size_t most_named);
+
+// Those fields as indented lines.
+std::string finding_text(const FindingGroup& group, const Plan& plan, const Claims& claims, std::size_t most_named);
+std::string finding_title(const FindingGroup& group);
+
+// A median and its spread.
+std::string cost_text(const Measurement& cost);
+
+// The certificate's lists that are not empty, each under its title.
+std::vector<std::pair<std::string, std::vector<std::string>>> statements_of(const Certificate& certificate);
+
+}  // namespace cts

@@ -1,0 +1,280 @@
+// Runs one round of one case with no supervisor and no library. It is only ever part of a reproducer.
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <ctime>
+
+#include "kit/calls.hpp"
+#include "kit/declaration.hpp"
+
+namespace cts {
+
+struct Scenario {
+  Place place{};
+  std::vector<int> gpus{};             // the GPU that each role starts on
+  std::vector<const char*> visible{};  // its CUDA_VISIBLE_DEVICES
+  std::string refusal{};               // a failed call that is itself the contradiction
+  int patience = 60;                   // seconds
+};
+
+// Shared by all the processes.
+struct Noticeboard {
+  struct {
+    std::atomic<int> meetings, has_returned, may_end, has_ended;
+    char ending[16], step[256];
+    int pid, inbox[2];
+  } roles[64];
+  struct {
+    std::atomic<std::size_t> size;
+    char name[96], bytes[1 << 18];
+  } letters[1024];
+  std::atomic<int> letters_used, passes, contradictions, doubts, spoiled, stopped;
+};
+
+template <class Shared>
+Shared& shared_with_children() {
+  return *static_cast<Shared*>(
+      mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+}
+
+Noticeboard& board = shared_with_children<Noticeboard>();
+const std::vector<Role>& all_roles() { return Case::all().front()->roles; }
+Rank* own_rank = nullptr;
+Rank& this_rank() { return *own_rank; }
+
+auto& seat_of(const std::string& role) {
+  std::size_t index = 0;
+  while (all_roles().at(index).name != role) ++index;
+  return board.roles[index];
+}
+
+// A message of `name` with one descriptor attached.
+struct Envelope {
+  char name[96]{};
+  iovec contents{name, sizeof name};
+  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))]{};
+  msghdr header{nullptr, 0, &contents, 1, control, sizeof control, 0};
+  int& descriptor() { return *reinterpret_cast<int*>(CMSG_DATA(CMSG_FIRSTHDR(&header))); }
+};
+
+class ForkedRank final : public Rank {
+ public:
+  ForkedRank(Scenario scenario, std::size_t index) : own_(board.roles[index]), refusal_(scenario.refusal) {
+    scenario.place.role = all_roles()[index].name;
+    enter(scenario.place);
+  }
+  void meet(const std::string& name, Site site) override {
+    step(name.c_str(), site, true);
+    const int count = ++own_.meetings;
+    wait_for_others([&](auto& other) { return other.meetings >= count; });
+  }
+  void outlast(Site /*site*/) override {
+    wait_for_others([](auto& other) { return other.has_returned != 0; });
+  }
+  void may_end() override { own_.may_end = 1; }
+  std::string await_end(const std::string& role, Site /*site*/) override {
+    while (seat_of(role).has_ended == 0) usleep(20);
+    return seat_of(role).ending;
+  }
+  void send_descriptor(const std::string& name, const std::string& role, int number, Site /*site*/) override {
+    Envelope envelope;
+    name.copy(envelope.name, sizeof envelope.name - 1);
+    *CMSG_FIRSTHDR(&envelope.header) = {CMSG_LEN(sizeof number), SOL_SOCKET, SCM_RIGHTS};
+    envelope.descriptor() = number;
+    sendmsg(seat_of(role).inbox[1], &envelope.header, 0);
+  }
+  Descriptor receive_descriptor(const std::string& name, Site site) override {
+    for (Envelope envelope; recvmsg(own_.inbox[0], &envelope.header, 0) > 0;) {
+      Descriptor received{envelope.descriptor()};
+      if (envelope.name == name) return received;
+      sendmsg(own_.inbox[1], &envelope.header, 0);  // It is wanted later.
+    }
+    stop(RecordKind::error, "cannot receive a descriptor", "", site);
+  }
+  void step(const char* text, Site site, bool /*listed*/) override {
+    std::snprintf(own_.step, sizeof own_.step, "line %d, %s", site.line, text);
+  }
+
+ private:
+  template <class Test>
+  void wait_for_others(Test test) {
+    for (auto* other = board.roles; other < board.roles + all_roles().size(); ++other) {
+      while (other != &own_ && other->has_ended == 0 && !test(*other)) usleep(20);
+    }
+  }
+  void post(const std::string& name, const std::string& bytes, Site site) override {
+    const int index = board.letters_used++;
+    if (index >= 1024 || bytes.size() > (1 << 18)) stop(RecordKind::error, "the mailbox is full", "", site);
+    name.copy(board.letters[index].name, 95);
+    board.letters[index].size = bytes.copy(board.letters[index].bytes, bytes.size());
+  }
+  std::string fetch(const std::string& name, Site site) override {
+    for (step(name.c_str(), site, true);; usleep(20)) {
+      for (auto* letter = board.letters; letter < board.letters + board.letters_used; ++letter) {
+        if (letter->size > 0 && letter->name == name) return {letter->bytes, letter->size};
+      }
+    }
+  }
+  void print(const char* what, const Record& record) const {
+    const std::string wanted = record.wanted.empty() ? "" : "wanted " + record.wanted + ", seen ";
+    const std::string name = (record.pair ? record.pair->label() + " " : "") + record.name;
+    dprintf(STDOUT_FILENO, "%-14s%s, %s %s: %s%s%s%s\n", what, role().c_str(), record.site.c_str(), name.c_str(),
+            wanted.c_str(), record.value.c_str(), record.detail.empty() ? "" : "; ", record.detail.c_str());
+  }
+  void judge(bool agrees, const Record& record) const {
+    if (!agrees) ++board.contradictions;
+    if (!agrees || ++board.passes <= 100) print(agrees ? "as documented" : "CONTRADICTION", record);
+  }
+  void end_early(const Record& record) const {
+    if (record.value == refusal_) judge(false, record);
+    if (record.value != refusal_) print("could not run", record);
+    board.stopped = 1;
+  }
+  void write(Record record) override {
+    switch (record.kind) {
+      case RecordKind::check: return judge(record.agrees, record);
+      case RecordKind::observation: return print("observed", record);
+      case RecordKind::measurement: return print("measured", {.name = record.name, .value = figure_of(record)});
+      case RecordKind::unsupported: return print("left out", record);
+      case RecordKind::inconclusive: return ++board.doubts, print("inconclusive", record);
+      case RecordKind::spoiled: return ++board.spoiled, print("inconclusive", record);
+      case RecordKind::blocked: return end_early(record);
+      case RecordKind::gave_up: return end_early(record);
+      case RecordKind::error: return end_early(record);
+      default: return;
+    }
+  }
+  static std::string figure_of(const Record& record) { return std::to_string(record.number) + " " + record.value; }
+
+  decltype(board.roles[0]) own_;
+  std::string refusal_;
+};
+
+void require_allowed(bool succeeded) {
+  if (!succeeded) this_rank().give_up(std::string{"cannot isolate the process: "} + std::strerror(errno));
+}
+
+void put_setting(const char* path, const std::string& text) {
+  require_allowed(dprintf(Descriptor{open(path, O_WRONLY)}.get(), "%s", text.c_str()) > 0);
+}
+
+// An ordinary user may create the other kinds only inside a user namespace.
+void enter_namespaces(int flags, const char* kind = nullptr, const char* mounted_at = nullptr) {
+  const std::string user = std::to_string(geteuid());
+  const std::string group = std::to_string(getegid());
+  flags |= geteuid() == 0 ? 0 : CLONE_NEWUSER;
+  require_allowed(unshare(flags) == 0);
+  if ((flags & CLONE_NEWUSER) != 0) {
+    put_setting("/proc/self/setgroups", "deny");
+    put_setting("/proc/self/uid_map", user + " " + user + " 1");
+    put_setting("/proc/self/gid_map", group + " " + group + " 1");
+  }
+  int status = 0;
+  if ((flags & CLONE_NEWPID) != 0 && fork() != 0) _exit(wait(&status) > 0 && status == 0 ? 0 : 1);
+  if (kind == nullptr) return;
+  require_allowed(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0);
+  require_allowed(mount(kind, mounted_at, kind, MS_NOSUID | MS_NODEV | MS_NOEXEC, nullptr) == 0);
+}
+
+void become_nobody() {
+  require_allowed(setgid(65534) == 0 && setuid(65534) == 0);
+  prctl(PR_SET_DUMPABLE, 1);  // as an exec would
+}
+
+// Asks for the GPUs' addresses and peers in a child, since a process that has used CUDA must not fork.
+void survey_gpus(Place& place) {
+  struct Survey {
+    int count, reaches[64][64];
+    cudaDeviceProp gpus[64];
+  };
+  auto& found = shared_with_children<Survey>();
+  if (fork() == 0) {
+    cudaGetDeviceCount(&found.count);
+    for (int from = 0; from < found.count; ++from) {
+      cudaGetDeviceProperties(&found.gpus[from], from);
+      for (int to = 0; to < found.count; ++to) cudaDeviceCanAccessPeer(&found.reaches[from][to], from, to);
+    }
+    _exit(0);
+  }
+  wait(nullptr);
+  for (int gpu = 0; gpu < found.count; ++gpu) {
+    const cudaDeviceProp& one = found.gpus[gpu];
+    char address[32];
+    std::snprintf(address, sizeof address, "%04x:%02x:%02x.0", one.pciDomainID, one.pciBusID, one.pciDeviceID);
+    place.pci.emplace_back(address);
+    place.peers.emplace_back(found.reaches[gpu], found.reaches[gpu] + found.count);
+  }
+  if (found.count == 0) std::exit((std::puts("could not run: there is no CUDA device"), 2));
+}
+
+[[noreturn]] void play_role(const Scenario& scenario, std::size_t index) {
+  own_rank = new ForkedRank{scenario, index};
+  switch (all_roles()[index].isolation) {
+    case Isolation::ipc: enter_namespaces(CLONE_NEWIPC); break;
+    case Isolation::network: enter_namespaces(CLONE_NEWNET); break;
+    case Isolation::pid: enter_namespaces(CLONE_NEWPID | CLONE_NEWNS, "proc", "/proc"); break;
+    case Isolation::private_shm: enter_namespaces(CLONE_NEWNS, "tmpfs", "/dev/shm"); break;
+    case Isolation::user_namespace: enter_namespaces(CLONE_NEWUSER); break;
+    case Isolation::other_user: become_nobody(); break;
+    default: break;
+  }
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (index < scenario.visible.size() && scenario.visible[index] != nullptr)
+    setenv("CUDA_VISIBLE_DEVICES", scenario.visible[index], 1);
+  if (!scenario.gpus.empty()) CTS_MUST(cudaSetDevice(scenario.gpus[index]));
+  all_roles()[index].play(this_rank());
+  board.roles[index].has_returned = 1;
+  this_rank().outlast();
+  std::exit(0);
+}
+
+// Gives whether it has ended. An end that the case did not plan is a contradiction.
+bool reap_role(std::size_t index) {
+  auto& role = board.roles[index];
+  int status = 0;
+  if (role.has_ended != 0 || waitpid(role.pid, &status, WNOHANG) <= 0) return role.has_ended != 0;
+  const char* signal = WTERMSIG(status) == SIGKILL ? "SIGKILL" : WTERMSIG(status) == SIGSEGV ? "SIGSEGV" : "signal %d";
+  std::snprintf(role.ending, sizeof role.ending, WIFEXITED(status) ? "exit %d" : signal,
+                WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
+  if (role.may_end == 0 && (role.has_returned == 0 || status != 0) && board.stopped.exchange(1) == 0) {
+    std::printf("CONTRADICTION %s: wanted no crash, seen %s at %s\n", all_roles()[index].name.c_str(), role.ending,
+                role.step);
+    ++board.contradictions;
+  }
+  return ++role.has_ended != 0;
+}
+
+// Gives each role a process. This one never calls CUDA.
+int run_scenario(const Scenario& scenario) {
+  const std::size_t count = all_roles().size();
+  for (std::size_t index = 0; index < count; ++index) socketpair(AF_UNIX, SOCK_SEQPACKET, 0, board.roles[index].inbox);
+  for (std::size_t index = 0; index < count; ++index) {
+    const pid_t pid = fork();
+    if (pid <= 0) pid == 0 ? play_role(scenario, index) : std::exit(2);
+    board.roles[index].pid = pid;
+  }
+  const std::time_t deadline = std::time(nullptr) + scenario.patience;
+  for (std::size_t ended = 0; ended < count && board.stopped == 0; usleep(1000)) {
+    ended = 0;
+    const bool is_late = std::time(nullptr) > deadline;
+    for (std::size_t index = 0; index < count; ++index) {
+      ended += reap_role(index) ? 1 : 0;
+      if (is_late)
+        std::printf("CONTRADICTION %s: wanted an end, seen a stall after %s\n", all_roles()[index].name.c_str(),
+                    board.roles[index].step);
+    }
+    if (is_late) return 1;
+  }
+  if (board.contradictions > 0 && board.spoiled == 0) return 1;
+  return board.stopped + board.doubts + board.spoiled > 0 ? 2 : 0;
+}
+
+}  // namespace cts
