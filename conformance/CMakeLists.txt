@@ -27,7 +27,7 @@ target_include_directories(cts_runner PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/genera
 # The ranks' side.
 cts_library(kit SOURCES kit/*.cpp kit/*.cu USES cts_terms CUDA::cudart ${CMAKE_DL_LIBS})
 cts_library(cases TYPE OBJECT SOURCES cases/*/*.cpp USES cts_kit)
-file(GLOB case_headers CONFIGURE_DEPENDS kit/*.hpp cases/*/*.hpp)
+file(GLOB case_headers CONFIGURE_DEPENDS kit/*.hpp cases/*/*.hpp terms/*.hpp)
 target_compile_options(cts_cases PRIVATE -O0) # their time is spent in the driver, and there are many to compile
 cts_keep_cases_apart(cts_cases ${case_headers})
 # Never linked: it is compiled so that a change to the kit cannot break it unseen.

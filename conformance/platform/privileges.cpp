@@ -1,11 +1,10 @@
 #include "platform/privileges.hpp"
 
-#include <sys/syscall.h>
-
 #include "base/text.hpp"
 #include "ranks/isolation.hpp"
 #include "ranks/process.hpp"
 #include "terms/descriptor.hpp"
+#include "terms/system_calls.hpp"
 
 namespace cts {
 namespace {

@@ -1,10 +1,10 @@
 // A descriptor taken from the exporter with pidfd_getfd imports as one sent over a socket does.
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 
 #include <cerrno>
 
 #include "kit/vmm.hpp"
+#include "terms/system_calls.hpp"
 
 namespace cts {
 namespace {
