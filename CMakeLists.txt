@@ -30,4 +30,7 @@ include(cmake/package.cmake)
 
 if(IPC_CTS_TESTS)
   add_subdirectory(tests)
+  if(NOT IPC_CTS_SANITIZE)
+    add_subdirectory(benchmarks)
+  endif()
 endif()

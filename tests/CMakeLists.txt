@@ -10,7 +10,8 @@ function(cts_tests name)
   add_executable(${name}_tests ${sources})
   target_include_directories(${name}_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
   target_link_libraries(${name}_tests PRIVATE GTest::gtest_main ${arg_USES})
-  target_compile_definitions(${name}_tests PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}" BUILD_ROOT="${PROJECT_BINARY_DIR}")
+  target_compile_definitions(${name}_tests PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}" BUILD_ROOT="${PROJECT_BINARY_DIR}"
+    NVCC="${CMAKE_CUDA_COMPILER}")
 endfunction()
 
 # Functions, called directly.
@@ -21,7 +22,7 @@ gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60)
 set(harness "${CMAKE_CURRENT_BINARY_DIR}/harness")
 file(MAKE_DIRECTORY "${harness}/bin" "${harness}/share/ipc-cts/expected")
 file(CREATE_LINK "${PROJECT_BINARY_DIR}/lib" "${harness}/lib" SYMBOLIC)
-foreach(name claims machines faults.json)
+foreach(name claims machines faults.json sources)
   file(CREATE_LINK "${PROJECT_BINARY_DIR}/share/ipc-cts/${name}" "${harness}/share/ipc-cts/${name}" SYMBOLIC)
 endforeach()
 configure_file(../expected/known-deviations.toml "${harness}/share/ipc-cts/expected" COPYONLY)
@@ -40,8 +41,9 @@ add_library(user_preload SHARED harness/user_preload.cpp)
 
 # The commands, run as a user runs them.
 cts_tests(system USES cts_runner)
-gtest_discover_tests(system_tests DISCOVERY_TIMEOUT 60 TEST_FILTER "-Slow*" PROPERTIES TIMEOUT 300)
+gtest_discover_tests(system_tests DISCOVERY_TIMEOUT 60 TEST_FILTER "-Slow*:Long*" PROPERTIES TIMEOUT 300)
 gtest_discover_tests(system_tests DISCOVERY_TIMEOUT 60 TEST_FILTER "Slow*" PROPERTIES TIMEOUT 1200 LABELS slow COST 100)
+gtest_discover_tests(system_tests DISCOVERY_TIMEOUT 60 TEST_FILTER "Long*" PROPERTIES TIMEOUT 7200 LABELS long COST 1000)
 
 # An ordinary CUDA program, run on the simulator. Each test gets a process and a machine of its own.
 cts_tests(simulator USES cts_kit)

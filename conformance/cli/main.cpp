@@ -125,6 +125,14 @@ class CommandLine {
     add_disruptive(faults);
     add_target(faults);
 
+    CLI::App& pair = add("pair", "Test sharing between two containers: start one half in each", pair_command);
+    pair.add_option("HALF", options_.words, "export or import")->required();
+    add_text(pair, "--dir", options_.folder, "SHARED_DIR", "A folder that both halves can write")->required();
+    add_json(pair);
+    add_timeout(pair);
+    pair.get_option("--timeout")->description("How long to wait for the other half, and for each case (60)");
+    add_target(pair);
+
     CLI::App& exec =
         add("exec", "Run a program that links the shared CUDA runtime on a simulated machine", exec_command);
     add_target(exec)->required();

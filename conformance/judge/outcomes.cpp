@@ -21,6 +21,8 @@ Status status_of(const Record& record) {
   }
 }
 
+bool is_from_outside(const std::string& ending) { return ending == "SIGKILL" || ending == "SIGTERM"; }
+
 class Interpreter {
  public:
   explicit Interpreter(CaseRun& run) : run_(run) {}
@@ -117,8 +119,20 @@ class Interpreter {
       finding.status = Status::error;
       finding.value = "the check cites " + record.claim + ", which the case does not declare";
     }
+    if (record.kind == RecordKind::crash && is_from_outside(record.value)) doubt_findings(record);
     findings_.push_back(std::move(finding));
     if (ends) close_round();
+  }
+
+  // The others may have seen the dead rank's memory and handles go before its death was known.
+  void doubt_findings(const Record& crash) {
+    for (Outcome& finding : findings_) {
+      const bool may_follow = finding.status == Status::fail || finding.status == Status::observed;
+      if (!may_follow || finding.role == crash.role) continue;
+      finding.detail = "it saw " + finding.value;
+      finding.status = Status::inconclusive;
+      finding.value = "another rank was killed from outside";
+    }
   }
 
   void note_measurement(const Record& record) {

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <set>
 
+#include "base/text.hpp"
 #include "kit/declaration.hpp"
 #include "rank_program/layers.hpp"
 #include "ranks/member.hpp"
@@ -20,6 +21,8 @@ class ArenaRank final : public Rank {
     const auto found =
         std::find_if(cases.begin(), cases.end(), [&](const Case* one) { return one->id == briefing.subject; });
     if (found == cases.end()) fail("the rank program has no case {}", briefing.subject);
+    const std::string allowed = environment(only_case_variable);
+    if (!allowed.empty() && allowed != briefing.subject) fail("this rank was started for {} alone", allowed);
     bool introduced = false;
     while (member_.next_round()) {
       const Round& round = member_.round();

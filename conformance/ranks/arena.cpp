@@ -1,5 +1,6 @@
 #include "ranks/arena.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -20,8 +21,9 @@ Arena::Arena(Descriptor file)
     : file_(std::move(file)), region_(Mappable{file_.get()}, boost::interprocess::read_write, 0, sizeof(ArenaLayout)) {}
 
 Arena Arena::create() {
-  Descriptor file{checked(memfd_create("ipc-cts-arena", MFD_CLOEXEC), "create shared memory")};
+  Descriptor file{checked(memfd_create("ipc-cts-arena", MFD_CLOEXEC | MFD_ALLOW_SEALING), "create shared memory")};
   checked(ftruncate(file.get(), sizeof(ArenaLayout)), "size shared memory");
+  fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK);  // or a rank could make the supervisor fault
   Arena arena{std::move(file)};
   for (Seat& seat : arena->seats) new (&seat) Seat{};
   return arena;

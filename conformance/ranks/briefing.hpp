@@ -18,6 +18,9 @@ struct Round {
   std::vector<int> gpus{};     // the GPU that each role starts on; empty to leave CUDA untouched
 };
 
+// If this is set, a rank refuses any other case, whoever wrote its briefing.
+inline constexpr const char* only_case_variable = "IPC_CTS_ONLY_CASE";
+
 struct Briefing {
   std::string subject{};  // a case id
   std::vector<std::string> roles{};

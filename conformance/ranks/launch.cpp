@@ -12,7 +12,6 @@ namespace cts {
 namespace {
 
 constexpr double seconds_to_answer = 0.4;  // for a waiting rank to notice that the launch is abandoned
-constexpr double seconds_to_die = 30;      // tearing down a context can be slow
 
 class Launch {
  public:
@@ -102,6 +101,7 @@ class Launch {
       }
       read_records();
       for (const auto& [rank, ending] : ended) judge_ending(rank, ending);
+      if (refusal_) return settle_refusal();
       if (outcome_.early_end || done()) return;
       if (deadline.passed()) return time_out();
       wait_readable(watched, deadline.left());
@@ -117,10 +117,19 @@ class Launch {
       accept(json_as<Record>(parse_json(line), "a rank's record"));
     }
     unread_.erase(0, whole_lines);
+    if (unread_.size() > block.size()) fail("a rank wrote something that is no record");
   }
 
   void accept(Record record) {
-    if (outcome_.early_end) return;  // what the others see after that is a consequence
+    if (outcome_.early_end || refusal_) return;  // what the others see after that is a consequence
+    if (record.kind >= RecordKind::blocked && record.kind <= RecordKind::error) {
+      refusal_ = std::move(record);
+      return;
+    }
+    pass_on(std::move(record));
+  }
+
+  void pass_on(Record record) {
     if (record.kind == RecordKind::role_done) {
       unfinished_.erase(static_cast<int>(record.number));
       return;
@@ -133,34 +142,56 @@ class Launch {
     sink_(std::move(record));
   }
 
+  [[nodiscard]] Record crash_of(int rank, const std::string& ending) const {
+    return {.kind = RecordKind::crash,
+            .value = ending,
+            .detail = "last step: " + last_step(rank),
+            .site = arena_.seat(rank).site.get(),
+            .role = role_of(rank)};
+  }
+
   void judge_ending(int rank, const std::string& ending) {
     Seat& seat = arena_.seat(rank);
     const bool dismissed = arena_->rounds_opened > static_cast<int>(briefing_.rounds.size());
     if (seat.may_end) {
       unfinished_.erase(rank);
     } else if (!dismissed || ending != clean_exit) {
-      accept({.kind = RecordKind::crash,
-              .value = ending,
-              .detail = "last step: " + last_step(rank),
-              .site = seat.site.get(),
-              .role = role_of(rank)});
+      accept(crash_of(rank, ending));
     }
     seat.ending.set(ending);
     seat.ended = true;
     wake_all();
   }
 
-  // Ranks that are only waiting answer at once. Those that do not are the cause.
-  void time_out() {
+  // Abandons the launch. Ranks that are only waiting answer at once; gives those that do not.
+  std::vector<int> call_the_roll() {
     arena_->abandoned = true;
     wake_all();
     const auto unanswered = [&] {
       auto ranks = living();
-      std::erase_if(ranks, [&](int rank) { return arena_.seat(rank).released.load(); });
+      std::erase_if(ranks, [&](int rank) { return arena_.seat(rank).released || process(rank).ending(); });
       return ranks;
     };
     for (const Deadline grace{seconds_to_answer}; !unanswered().empty() && !grace.passed();) wait_readable({}, 0.002);
-    const auto culprits = unanswered().empty() ? living() : unanswered();
+    return unanswered();
+  }
+
+  // A dying process loses its handles before its end can be seen, and the driver must not be blamed for that.
+  void settle_refusal() {
+    Record cause = *std::exchange(refusal_, std::nullopt);
+    for (const int rank : call_the_roll()) {
+      if (process(rank).is_dying()) wait_for_end(process(rank), seconds_to_die);
+    }
+    for (int rank = 0; rank < briefing_.ranks; ++rank) {
+      const auto ending = process(rank).ending();
+      if (ending && ending != clean_exit && !arena_.seat(rank).may_end) cause = crash_of(rank, *ending);
+    }
+    pass_on(cause);
+  }
+
+  void time_out() {
+    auto culprits = call_the_roll();
+    if (culprits.empty()) culprits = living();
     std::vector<std::string> roles;
     std::vector<std::string> steps;
     for (const int rank : culprits) {
@@ -185,6 +216,7 @@ class Launch {
   Channel records_ = make_pipe();
   std::string unread_;
   std::set<int> unfinished_;
+  std::optional<Record> refusal_;  // until it is known that no rank had died before it
   LaunchOutcome outcome_;
   std::vector<std::unique_ptr<Running>> ranks_;
 };

@@ -10,6 +10,8 @@
 
 namespace cts {
 
+inline constexpr double seconds_to_die = 30;  // tearing down a context can be slow
+
 // The descriptors that one rank must inherit, in the order in which Member reads them from its command line.
 struct Seating {
   int rank = 0;

@@ -52,6 +52,15 @@ std::string describe_ending(const siginfo_t& info) {
   return found == names.end() ? fmt::format("signal {}", info.si_status) : found->second;
 }
 
+pid_t fork_shunning(pid_t shunned, const Isolator& isolator) {
+  while (true) {
+    const pid_t pid = checked(isolator.fork(), "start a process");
+    if (shunned == 0 || (pid == 0 ? getpid() : pid) != shunned) return pid;
+    if (pid == 0) _exit(0);
+    waitpid(pid, nullptr, 0);
+  }
+}
+
 // Runs in the child, between fork and exec. Gives the action that failed, or null.
 const char* prepare_child(const Command& command, const Isolator& isolator, int null_device, int report) {
   setpgid(0, 0);
@@ -82,7 +91,7 @@ Process::Process(const Command& command)
   const Descriptor null_device{checked(open("/dev/null", O_RDWR | O_CLOEXEC), "open /dev/null")};
   Channel report = make_socket_pair();
 
-  pid_ = checked(isolator.fork(), "start a process");
+  pid_ = fork_shunning(command.shunned_pid, isolator);
   if (pid_ == 0) {
     report.reader.close();
     const char* action = prepare_child(command, isolator, null_device.get(), report.writer.get());
@@ -126,6 +135,12 @@ void Process::kill() {
   if (ending_) return;
   ::kill(-pid_, SIGKILL);
   ::kill(pid_, SIGKILL);
+}
+
+// A process gives up its memory before its files, and the link to its program goes with the memory.
+bool Process::is_dying() const {
+  std::array<char, 1> ignored{};
+  return readlink(fmt::format("/proc/{}/exe", pid_).c_str(), ignored.data(), ignored.size()) < 0 && errno == ENOENT;
 }
 
 int Process::news_descriptor() const { return signal_descriptor(); }

@@ -21,6 +21,7 @@ struct Command {
   std::vector<int> inherited{};
   int output = -1;  // takes standard output and standard error; discarded if negative
   Isolation isolation = Isolation::none;
+  pid_t shunned_pid = 0;  // a number that the process must not get
 };
 
 // Describes a clean end. Other ends read "exit 3" or "SIGSEGV".
@@ -32,6 +33,8 @@ class Running {
   virtual ~Running() = default;
   virtual std::optional<std::string> ending() = 0;
   virtual void kill() = 0;
+  // Whether it is known to be on its way out, which can take long with a context to tear down.
+  [[nodiscard]] virtual bool is_dying() const { return false; }
   // Becomes readable when `ending` may have changed.
   [[nodiscard]] virtual int news_descriptor() const = 0;
 };
@@ -44,8 +47,10 @@ class Process final : public Running {
   Process& operator=(const Process&) = delete;
   ~Process() override;
 
+  [[nodiscard]] pid_t pid() const { return pid_; }
   std::optional<std::string> ending() override;
   void kill() override;
+  [[nodiscard]] bool is_dying() const override;
   [[nodiscard]] int news_descriptor() const override;
 
  private:

@@ -61,7 +61,7 @@ std::vector<std::string> names_declared(const Tokens& tokens, const std::string&
     if (token == "operator" && !is_name_letter(tokens.at(at + 1)[0])) return {};
     angles += int{token == "<"} - int{token == ">"};
     if (angles == 0 && contains(Tokens{"(", "=", "{", ";", ":"}, token)) break;
-    if (angles == 0 && is_name_letter(token[0])) name = at;
+    if (angles == 0 && is_name_letter(token[0]) && token != "final") name = at;
   }
   if (at == tokens.size()) return {};
   const std::string& declared = tokens[name];

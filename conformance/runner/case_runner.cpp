@@ -30,10 +30,7 @@ class CaseRunner {
                      "create " + log_path_.string())) {}
 
   void run() {
-    note({.kind = RecordKind::begin,
-          .name = info_.id,
-          .claim = joined(info_.claims, " "),
-          .detail = joined(info_.conditional_claims, " ")});
+    note(opening_record(info_));
     auto [launches, skipped] = schedule(info_, plan_.platform);
     for (const Record& record : skipped) note(record);
     while (!launches.empty()) {
@@ -128,6 +125,13 @@ class CaseRunner {
 };
 
 }  // namespace
+
+Record opening_record(const CaseInfo& info) {
+  return {.kind = RecordKind::begin,
+          .name = info.id,
+          .claim = joined(info.claims, " "),
+          .detail = joined(info.conditional_claims, " ")};
+}
 
 void run_case(const CaseInfo& info, int repeat, const Plan& plan, const Target& target, const ResultsFolder& folder) {
   CaseRunner{info, repeat, plan, target, folder}.run();

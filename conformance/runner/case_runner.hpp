@@ -11,6 +11,9 @@ class Halted : public Error {
   using Error::Error;
 };
 
+// The first record of the case's journal.
+Record opening_record(const CaseInfo& info);
+
 // Runs one case into its journal, with fresh ranks for the pairs that are left after a round is lost.
 void run_case(const CaseInfo& info, int repeat, const Plan& plan, const Target& target, const ResultsFolder& folder);
 

@@ -24,7 +24,11 @@ Target::Target(const Installation& installation, const TargetOptions& options)
 }
 
 Setting Target::setting(const std::string& fault, sim::Litter litter) const {
-  Setting setting;
+  return setting_in(machine_ ? sim::create_world(machine_->machine, litter) : Descriptor{}, fault);
+}
+
+Setting Target::setting_in(Descriptor world, const std::string& fault) const {
+  Setting setting{std::move(world)};
   Environment& variables = setting.command.environment;
   std::vector<std::string> layers;  // a layer after the simulator would be bypassed
   if (!fault.empty()) {
@@ -33,7 +37,6 @@ Setting Target::setting(const std::string& fault, sim::Litter litter) const {
   }
   if (machine_) {
     layers.insert(layers.end(), {"libipc-cts-simulator.so", "libipc-cts-nvml.so"});
-    setting.world = sim::create_world(machine_->machine, litter);
     setting.command.inherited.push_back(setting.world.get());
     variables[sim::world_variable] = sim::world_address(setting.world);
   }

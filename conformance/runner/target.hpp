@@ -26,6 +26,10 @@ class Target {
   [[nodiscard]] const Installation& installation() const { return installation_; }
   [[nodiscard]] Setting setting(const std::string& fault = "", sim::Litter litter = sim::Litter::as_the_driver) const;
 
+  // With the simulated machine that another supervisor has made. On hardware, `world` is not open.
+  [[nodiscard]] Setting setting_in(Descriptor world, const std::string& fault = "") const;
+  [[nodiscard]] bool is_simulated() const { return machine_.has_value(); }
+
   // Throws, with the cause, if the suite cannot run here.
   [[nodiscard]] Platform probe(double timeout) const;
 

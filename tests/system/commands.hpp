@@ -1,9 +1,16 @@
 // Running the commands as a user would.
 #pragma once
 
+#include <sys/mman.h>
+
+#include <csignal>
+
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "ranks/clock.hpp"
 #include "ranks/process.hpp"
+#include "ranks/signals.hpp"
+#include "ranks/sockets.hpp"
 #include "runner/results_folder.hpp"
 #include "support.hpp"
 
@@ -19,9 +26,51 @@ struct Ran {
   std::string text;
 };
 
+// Living processes that were started with this in their environment.
+inline std::vector<pid_t> processes_marked(const std::string& mark) {
+  std::vector<pid_t> found;
+  for (const auto& path : entries_of("/proc")) {
+    if (has(try_read(path / "environ").value_or(""), mark)) found.push_back(std::stoi(path.filename().string()));
+  }
+  return found;
+}
+
+inline bool comes_true(const std::function<bool()>& condition) {
+  for (const Deadline deadline{30}; !condition() && !deadline.passed();) wait_readable({}, 0.01);
+  return condition();
+}
+
+inline std::vector<pid_t> children_of(pid_t parent) {
+  std::vector<pid_t> found;
+  for (const auto& word : split(try_read(fmt::format("/proc/{0}/task/{0}/children", parent)).value_or(""), ' ')) {
+    found.push_back(std::stoi(word));
+  }
+  return found;
+}
+
+// A program that runs while the test goes on.
+class Background {
+ public:
+  explicit Background(Command command) : process_((command.output = output_.get(), command)) {}
+
+  [[nodiscard]] pid_t pid() const { return process_.pid(); }
+  bool has_ended() { return process_.ending().has_value(); }
+
+  Ran finish(double seconds = 1100) {
+    for (const Deadline deadline{seconds}; !has_ended() && !deadline.passed(); heed_signals())
+      wait_readable({signal_descriptor()}, 0.1);
+    const auto ending = process_.ending();
+    return {ending && ending->starts_with("exit ") ? std::stoi(ending->substr(5)) : -1,
+            read_bytes(fmt::format("/proc/self/fd/{}", output_.get()), 64 * mebibyte)};
+  }
+
+ private:
+  Descriptor output_{memfd_create("output", MFD_CLOEXEC)};
+  Process process_;
+};
+
 inline Ran execute(const Words& words, const Environment& variables = {}) {
-  const auto [text, ending] = output_of({words, variables}, 1100);
-  return {ending && ending->starts_with("exit ") ? std::stoi(ending->substr(5)) : -1, text};
+  return Background{{words, variables}}.finish();
 }
 
 inline Ran ipc_cts(Words words, const Environment& variables = {}) {

@@ -118,20 +118,6 @@ TEST_F(Harness, FailFastLeavesTheRestIncompleteAndResumeFinishesIt) {
   EXPECT_EQ(results()["cases"][1]["status"], "pass");
 }
 
-// Living processes that were started with this in their environment.
-std::vector<pid_t> processes_marked(const std::string& mark) {
-  std::vector<pid_t> found;
-  for (const auto& path : entries_of("/proc")) {
-    if (has(try_read(path / "environ").value_or(""), mark)) found.push_back(std::stoi(path.filename().string()));
-  }
-  return found;
-}
-
-bool comes_true(const std::function<bool()>& condition) {
-  for (const Deadline deadline{30}; !condition() && !deadline.passed();) wait_readable({}, 0.01);
-  return condition();
-}
-
 TEST_F(Harness, LeavesNothingBehindWhenInterruptedOrKilled) {
   for (const int number : {SIGINT, SIGKILL}) {
     const std::string out = at("out" + std::to_string(number));

@@ -1,0 +1,72 @@
+// The figures that need no GPU. All of them are simulated.
+#include "base/text.hpp"
+#include "benchmarks/tools.hpp"
+
+namespace cts {
+namespace {
+
+int processes_of_quick(int gpus, const fs::path& scratch) {
+  std::string matrix;
+  for (int row = -1; row < gpus; ++row) {
+    matrix += row < 0 ? "" : fmt::format("\nGPU{}", row);
+    for (int column = 0; column < gpus; ++column)
+      matrix += row < 0 ? fmt::format(" GPU{}", column) : row == column ? " X" : " NV18";
+  }
+  write_file(scratch / "topology.txt", matrix);
+  const Json results =
+      time_run({"--profile", "quick", "--sim", "topology", "--topology", scratch / "topology.txt"}).results();
+  int processes = 0;
+  for (const Json& one_case : results["cases"]) processes += one_case["processes"].get<int>();
+  return processes;
+}
+
+void benchmark_fleet(const fs::path& results, const fs::path& scratch) {
+  const auto compare = [&](int nodes) {
+    Words words{in_tree("bin/ipc-cts"), "compare"};
+    for (int node = 0; node < nodes; ++node) {
+      words.push_back(scratch / fmt::format("node-{}-of-{}", node, nodes));
+      fs::create_directory_symlink(results, words.back());
+    }
+    return time_programs({{words}});
+  };
+  const Timed few = compare(40);
+  const Timed many = compare(400);
+  show("`compare` of 400 `pxb-4` runs", fmt::format("{:.1f} s, {:.0f} MiB", many.seconds, many.peak_mib),
+       fmt::format("{:.1f} s, {:.0f} MiB for 40", few.seconds, few.peak_mib), "linear, give or take a fifth",
+       many.seconds <= 12 * few.seconds && many.peak_mib <= 12 * few.peak_mib);
+}
+
+}  // namespace
+
+void benchmark_harness(const Words& target) {
+  constexpr int repeats = 300;
+  const auto run = [&](int count) {
+    Words words{"harness.meets", "--repeat", std::to_string(count)};
+    words.insert(words.end(), target.begin(), target.end());
+    return time_run(words, {}, "tests/harness").seconds;
+  };
+  const double ours = (run(repeats + 1) - run(1)) / repeats * 1e3;
+  std::vector<double> bare(repeats);
+  const Command ping{{in_tree("tests/harness/libexec/ipc-cts/ipc-cts-rank"), "ping"}};
+  std::generate(bare.begin(), bare.end(), [&] { return time_programs({ping, ping}).seconds * 1e3; });
+  show("A two-rank case that calls no CUDA", fmt::format("{:.1f} ms", ours),
+       fmt::format("{:.1f} ms to start two ranks", median(bare)), "10 ms", ours <= 10);
+}
+
+void benchmark_on_host() {
+  const GuardedFolder scratch;
+  fmt::print("| Measured on | SIMULATED machines, with {} cores | | | |\n", sysconf(_SC_NPROCESSORS_ONLN));
+  benchmark_harness({"--sim", "single"});
+  const std::array processes{processes_of_quick(2, scratch.path()), processes_of_quick(4, scratch.path()),
+                             processes_of_quick(8, scratch.path())};
+  show("Ranks of `quick` on 2, 4 and 8 GPUs", fmt::format("{}", fmt::join(processes, ", ")), "",
+       "no faster than the GPUs", processes[1] <= 2 * processes[0] && processes[2] <= 2 * processes[1]);
+  const Timed once = time_run({"--sim", "pxb-4"});
+  show("`standard` on `pxb-4`", fmt::format("{:.1f} s", once.seconds), "", "60 s", once.seconds <= 60);
+  const Timed repeated = time_run({"--sim", "pxb-4", "--repeat", "10"});
+  show("The supervisor's memory there with `--repeat 10`", fmt::format("{:.1f} MiB", repeated.peak_mib),
+       fmt::format("{:.1f} MiB without", once.peak_mib), "64 MiB", repeated.peak_mib < 64);
+  benchmark_fleet(once.folder, scratch.path());
+}
+
+}  // namespace cts

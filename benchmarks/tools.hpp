@@ -1,0 +1,40 @@
+// Running and timing the programs of the build tree that the benchmark is in.
+#pragma once
+
+#include "base/json.hpp"
+#include "ranks/janitor.hpp"
+#include "ranks/process.hpp"
+
+namespace cts {
+
+using Words = std::vector<std::string>;
+
+std::string in_tree(const std::string& path);
+
+struct Timed {
+  double seconds = 0;
+  double peak_mib = 0;  // of that process alone
+  fs::path folder{};
+
+  [[nodiscard]] Json results() const { return read_stored_json(folder / "results.json", 1); }
+};
+
+// Starts them together. Throws unless all exit 0.
+Timed time_programs(const std::vector<Command>& commands);
+
+// `ipc-cts run` with these words, into a new scratch folder. It must be green.
+Timed time_run(Words words, const Environment& variables = {}, const std::string& root = ".");
+
+double median(std::vector<double> numbers);
+
+// A row of the table of figures.
+void show(const std::string& figure, const std::string& ours, const std::string& floor, const std::string& target,
+          bool is_met);
+
+void benchmark_on_gpu();
+void benchmark_on_host();
+
+// With no words, on the hardware.
+void benchmark_harness(const Words& target);
+
+}  // namespace cts

@@ -1,0 +1,56 @@
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "pair/crossing.hpp"
+#include "pair/pair_report.hpp"
+#include "ranks/signals.hpp"
+
+namespace cts {
+namespace {
+
+// A half with no GPU still goes to the meeting, so that the other learns why.
+Surroundings survey(const Target& target, double timeout) {
+  Surroundings here = look_around();
+  try {
+    add_platform(here, target.probe(timeout));
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const Error& error) {
+    here.problem = error.what();
+    complain("this half cannot use a GPU, and will tell the other so: " + here.problem);
+  }
+  return here;
+}
+
+// Not the programs' hash, because the halves may be built for different runtimes.
+std::string release_of(const Installation& installation) {
+  return fmt::format("{} (cases {:.12})", version(), sha256(to_line(installation.cases())));
+}
+
+}  // namespace
+
+ExitCode pair_command(const Options& options) {
+  const auto side = named<Side>(options.words.front());
+  if (!side || options.words.size() > 1) fail("pair takes export or import");
+  const Installation installation;
+  const Target target{installation, options.target};
+  const Partner partner{
+      options.folder,
+      {release_of(installation), *side, options.timeout, survey(target, std::max(options.timeout, default_timeout))}};
+  const auto run = [&](const CaseInfo& info) {
+    try {
+      return *side == Side::exporter ? lead_case(info, target, partner) : follow_case(info, target, partner);
+    } catch (const Error& error) {
+      partner.say_farewell(error.what());
+      throw;
+    }
+  };
+  const PairResult result = try_sharing(partner.halves(), installation.cases(), installation.standard(), run);
+  if (options.json) {
+    emit(to_document(pair_json(result)));
+  } else {
+    print_pair(result);
+  }
+  return result.code();
+}
+
+}  // namespace cts

@@ -1,0 +1,171 @@
+// Bug reports, and reproducers built with nothing but their own first line.
+#include "system/commands.hpp"
+
+namespace cts {
+namespace {
+
+class Reports : public Runs {
+ protected:
+  Ran report(const std::string& id, const Words& more = {}, const std::string& results_folder = "") {
+    out_ = at("report " + std::to_string(++reports_));
+    Words words{"report", results_folder.empty() ? folder() : results_folder, id, "--out", out_};
+    words.insert(words.end(), more.begin(), more.end());
+    return ipc_cts(words);
+  }
+
+  [[nodiscard]] std::string written(const std::string& name) const { return read_text(out_ + "/" + name, mebibyte); }
+
+  [[nodiscard]] Ran build() const {
+    const std::string script =
+        R"sh(cd "$0" && PATH=$1:$PATH && eval "$(sed -n '1s|^// \(.*\) && ./repro$|\1|p' repro.cu)")sh";
+    return execute({"sh", "-c", script, out_, fs::path{NVCC}.parent_path()});
+  }
+
+  [[nodiscard]] Ran replay(const std::string& machine, const Environment& variables = {}) const {
+    return ipc_cts({"exec", "--sim", machine, "--", out_ + "/repro"}, variables);
+  }
+
+  // The reproducer must build with no warning, make the checks that the case made, and see what the case saw.
+  void expect_faithful(const std::string& id, const std::string& machine) {
+    SCOPED_TRACE(id);
+    run({id, "--sim", machine, "--disruptive"});
+    const Json original = results()["cases"][0];
+    ASSERT_TRUE(ends(report(id), 0));
+    const Ran built = build();
+    ASSERT_EQ(built.text, "");
+    const Ran ran = replay(machine);
+    EXPECT_TRUE(ends(ran, original["status"] == "fail" ? 1 : 0));
+    const std::string markdown = written("report.md");
+    for (const Json& check : original["checks"]) {
+      const std::string name = check["name"];
+      // Other rounds are not replayed, and under `exec` the simulator leaves no file in /dev/shm.
+      if (!has(markdown, "| " + name + " |") || id == "lifetime.shm_leftovers") continue;
+      const std::string wanted =
+          check.contains("wanted") ? "wanted " + check["wanted"].get<std::string>() + ", seen " : "";
+      EXPECT_TRUE(has(ran.text, name.substr(name.rfind('/') + 1) + ": " + wanted + check["value"].get<std::string>()));
+    }
+  }
+
+  std::string out_;
+
+ private:
+  int reports_ = 0;
+};
+using SlowReports = Reports;
+using LongReports = Reports;
+
+TEST_F(Reports, QuotesTheHeaderAndGivesWantedSeenAndSteps) {
+  ASSERT_TRUE(ends(report("memory.handle_after_reuse", {}, SOURCE_ROOT "/tests/data/h100-format-1"), 0));
+  const std::string text = written("report.md");
+  for (const char* part : {"From the comment on `cudaIpcGetMemHandle` in `cuda_runtime_api.h`", "\n> If ",
+                           "| small_differs | exporter | a new handle | the old handle |", "exporter   cudaFree(",
+                           "NVIDIA H100 80GB HBM3, driver 580", "nvcc -std=c++20"}) {
+    EXPECT_TRUE(has(text, part));
+  }
+  EXPECT_FALSE(has(text, "SIMULATED"));
+  const auto lines = split(written("repro.cu"), '\n');
+  const auto pointer = std::find_if(lines.begin(), lines.end(),
+                                    [](const auto& line) { return line.starts_with("// START READING AT LINE "); });
+  ASSERT_NE(pointer, lines.end());
+  EXPECT_TRUE(has(lines.at(std::stoul(pointer->substr(24)) - 1), "THE CASE: cases/memory/handle_after_reuse.cpp"));
+  EXPECT_FALSE(has(written("repro.cu"), "#include \""));
+  EXPECT_FALSE(has(written("repro.cu"), "boost"));
+}
+
+TEST_F(Reports, ParaphrasesASentenceThatTheToolkitLacks) {
+  run({"memory.open_flags", "--sim", "single"});
+  put("toolkit/cuda.h", "");
+  put("toolkit/cuda_runtime_api.h", "#define CUDART_VERSION 12010\n");
+  ASSERT_TRUE(ends(report("memory.open_flags", {"--toolkit", at("toolkit")}), 0, "SIMULATED"));
+  EXPECT_TRUE(has(written("report.md"), "Our paraphrase of cudaIpcOpenMemHandle, which is not a quotation"));
+  EXPECT_FALSE(has(written("report.md"), "\n> "));
+  EXPECT_TRUE(has(written("report.md"), "**SIMULATED"));
+}
+
+TEST_F(Reports, AnObservationAsksForClarityAndWeighsEachReading) {
+  for (const auto& [scope, fitting] : {std::pair{"device", "**Reading 1.**"}, {"allocation", "**Reading 2.**"}}) {
+    run({"peer.lazy_scope", "peer.lazy_kernel_load", "--disruptive", "--sim",
+         std::string{"pxb-4,lazy_scope="} + scope});
+    for (const char* id : {"peer.lazy_scope", "peer.lazy_kernel_load"}) {
+      ASSERT_TRUE(ends(report(id), 0));
+      const std::string text = written("report.md");
+      EXPECT_TRUE(text.starts_with("# Please clarify the documentation"));
+      EXPECT_FALSE(has(text, "not observed"));
+      for (const auto& line : split(text, '\n')) {
+        if (!line.starts_with("**Reading")) continue;
+        EXPECT_TRUE(line.ends_with(line.starts_with(fitting) ? "fits it." : "does not fit it.")) << line;
+      }
+    }
+  }
+}
+
+TEST_F(Reports, NamesNoHostUserOrGpuUnlessAsked) {
+  make_folder(at("home/alex"));
+  fs::copy(BUILD_ROOT "/tests/libuser_preload.so", at("home/alex/layer.so"));
+  run({"event.stream_wait", "--sim", put("home/alex/m.toml", "format = 1\nlinks = [\"X\"]\n")},
+      {{"LD_PRELOAD", at("home/alex/layer.so")}, {"SLURMD_NODENAME", "secret-host"}});
+  for (const bool identifies : {false, true}) {
+    ASSERT_TRUE(ends(report("event.stream_wait", identifies ? Words{"--identify"} : Words{}), 0));
+    for (const char* part : {"secret-host", "alex", "GPU-8"}) {
+      EXPECT_EQ(static_cast<bool>(has(written("report.md"), part)), identifies) << part;
+      EXPECT_FALSE(has(written("repro.cu"), part));
+    }
+    EXPECT_TRUE(has(written("report.md"), "layer.so"));
+  }
+}
+
+TEST_F(Reports, RefusesWhatCannotBeReportedAndOverwritesNothing) {
+  run({"event.no_timing", "peer.lazy_scope", "--sim", "single"});
+  EXPECT_TRUE(ends(report("event.*"), 2, "give one exact id"));
+  EXPECT_TRUE(ends(report("event.query"), 2, "did not run"));
+  EXPECT_TRUE(ends(report("peer.lazy_scope"), 2, "`unsupported` (only one GPU is visible)"));
+  EXPECT_FALSE(fs::exists(out_));
+  ASSERT_TRUE(ends(report("event.no_timing"), 0));
+  EXPECT_LT(split(written("repro.cu"), '\n').size(), 400U);
+  EXPECT_TRUE(ends(ipc_cts({"report", folder(), "event.no_timing", "--out", out_}), 2, "already exists"));
+}
+
+TEST_F(SlowReports, AReproducerFromEachAreaSeesWhatItsCaseSaw) {
+  for (const char* id :
+       {"memory.handle_after_reuse", "event.record_on_second_stream", "pool.imported_pool", "vmm.both_ways",
+        "lifetime.exporter_killed", "context.hidden_gpus_untouched", "peer.lazy_scope", "cost.handle_latency"}) {
+    expect_faithful(id, "pxb-4");
+  }
+  if (run({"isolation.private_shm", "--sim", "single"}).code != 77) expect_faithful("isolation.private_shm", "single");
+}
+
+TEST_F(SlowReports, OneOfALostCopyFailsOnlyWhereTheCopyIsLost) {
+  expect_faithful("copy.ipc_delivery", "pxb-4-acs");
+  EXPECT_TRUE(has(written("report.md"), "It also fails on these pairs of GPUs: 1->0"));
+  EXPECT_TRUE(ends(replay("pxb-4-acs"), 1, "wanted every byte right, seen untouched poison"));
+  EXPECT_TRUE(ends(replay("pxb-4"), 0));
+  EXPECT_TRUE(ends(replay("single"), 2, "could not run"));
+}
+
+TEST_F(SlowReports, OnlyTheRefusalThatWasSeenIsAContradiction) {
+  run({"memory.both_ways", "--sim", "single", "--fault", "open_refused"});
+  ASSERT_TRUE(ends(report("memory.both_ways"), 0, "FAULT INJECTED"));
+  ASSERT_EQ(build().text, "");
+  const auto with_fault = [&](const std::string& fault) {
+    return replay("single", {{"LD_PRELOAD", real_root + "/lib/ipc-cts/fixtures/libipc-cts-faults.so"},
+                             {"IPC_CTS_ACTIVE_FAULT", fault}});
+  };
+  EXPECT_TRUE(ends(with_fault("open_refused"), 1, "CONTRADICTION importer"));
+  EXPECT_TRUE(ends(replay("single"), 0));
+  EXPECT_TRUE(ends(replay("single", {{"CUDA_VISIBLE_DEVICES", ""}}), 2, "cudaErrorNoDevice"));
+}
+
+TEST_F(LongReports, EveryCaseHasAReproducer) {
+  const std::map<std::string, std::string> machines{{"peer.lazy_non_peer", "no-peer-2"},
+                                                    {"peer.limit", "pcie-10"},
+                                                    {"pool.fabric_handle", "nvswitch-8"},
+                                                    {"vmm.fabric_handle", "nvswitch-8"},
+                                                    {"copy.past_4_gib", "single"}};
+  for (const Json& one_case : parse_json(ipc_cts({"list", "--json"}).text)) {
+    const std::string id = one_case["id"];
+    expect_faithful(id, machines.contains(id) ? machines.at(id) : "pxb-4");
+  }
+}
+
+}  // namespace
+}  // namespace cts
