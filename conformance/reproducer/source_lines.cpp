@@ -57,7 +57,10 @@ std::vector<std::string> names_declared(const Tokens& tokens, const std::string&
   std::size_t at = 0;
   for (int angles = 0; at < tokens.size(); ++at) {
     const std::string& token = tokens[at];
-    if (token == "alignas") at += 2;
+    if (token == "alignas" || token == "decltype") {
+      while (tokens.at(at) != ")") ++at;
+      continue;
+    }
     if (token == "operator" && !is_name_letter(tokens.at(at + 1)[0])) return {};
     angles += int{token == "<"} - int{token == ">"};
     if (angles == 0 && contains(Tokens{"(", "=", "{", ";", ":"}, token)) break;

@@ -52,7 +52,7 @@ std::vector<std::string> remarks_on(const Incident& incident, const Check& lead)
   std::vector<std::string> remarks{
       fmt::format("The case {} of the conformance suite ipc-cts {} (MIT licence).", incident.info.id, version())};
   for (const auto& line : banners(incident.result.run.simulated, incident.result.run.fault))
-    remarks.push_back("Made from a run that was " + line);
+    remarks.push_back("The run that it is from: " + line);
   if (incident.info.disruptive)
     remarks.emplace_back("It is DISRUPTIVE: it faults a GPU on purpose, or uses up a resource.");
   remarks.push_back("On " + platform_line(incident.plan.platform) + ":");

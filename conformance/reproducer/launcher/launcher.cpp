@@ -25,17 +25,21 @@ struct Scenario {
   int patience = 60;                   // seconds
 };
 
+struct RoleState {
+  std::atomic<int> meetings, has_returned, may_end, has_ended;
+  char ending[16], step[256];
+  int pid, inbox[2];
+};
+
+struct Notice {
+  std::atomic<std::size_t> size;
+  char name[96], bytes[1 << 18];
+};
+
 // Shared by all the processes.
 struct Noticeboard {
-  struct {
-    std::atomic<int> meetings, has_returned, may_end, has_ended;
-    char ending[16], step[256];
-    int pid, inbox[2];
-  } roles[64];
-  struct {
-    std::atomic<std::size_t> size;
-    char name[96], bytes[1 << 18];
-  } letters[1024];
+  RoleState roles[64];
+  Notice letters[1024];
   std::atomic<int> letters_used, passes, contradictions, doubts, spoiled, stopped;
 };
 
@@ -50,7 +54,7 @@ const std::vector<Role>& all_roles() { return Case::all().front()->roles; }
 Rank* own_rank = nullptr;
 Rank& this_rank() { return *own_rank; }
 
-auto& seat_of(const std::string& role) {
+RoleState& seat_of(const std::string& role) {
   std::size_t index = 0;
   while (all_roles().at(index).name != role) ++index;
   return board.roles[index];
@@ -133,6 +137,10 @@ class ForkedRank final : public Rank {
     if (!agrees) ++board.contradictions;
     if (!agrees || ++board.passes <= 100) print(agrees ? "as documented" : "CONTRADICTION", record);
   }
+  void doubt(std::atomic<int>& count, const Record& record) const {
+    ++count;
+    print("inconclusive", record);
+  }
   void end_early(const Record& record) const {
     if (record.value == refusal_) judge(false, record);
     if (record.value != refusal_) print("could not run", record);
@@ -144,8 +152,8 @@ class ForkedRank final : public Rank {
       case RecordKind::observation: return print("observed", record);
       case RecordKind::measurement: return print("measured", {.name = record.name, .value = figure_of(record)});
       case RecordKind::unsupported: return print("left out", record);
-      case RecordKind::inconclusive: return ++board.doubts, print("inconclusive", record);
-      case RecordKind::spoiled: return ++board.spoiled, print("inconclusive", record);
+      case RecordKind::inconclusive: return doubt(board.doubts, record);
+      case RecordKind::spoiled: return doubt(board.spoiled, record);
       case RecordKind::blocked: return end_early(record);
       case RecordKind::gave_up: return end_early(record);
       case RecordKind::error: return end_early(record);
@@ -154,7 +162,7 @@ class ForkedRank final : public Rank {
   }
   static std::string figure_of(const Record& record) { return std::to_string(record.number) + " " + record.value; }
 
-  decltype(board.roles[0]) own_;
+  RoleState& own_;
   std::string refusal_;
 };
 
@@ -212,7 +220,9 @@ void survey_gpus(Place& place) {
     place.pci.emplace_back(address);
     place.peers.emplace_back(found.reaches[gpu], found.reaches[gpu] + found.count);
   }
-  if (found.count == 0) std::exit((std::puts("could not run: there is no CUDA device"), 2));
+  if (found.count > 0) return;
+  std::puts("could not run: there is no CUDA device");
+  std::exit(2);
 }
 
 [[noreturn]] void play_role(const Scenario& scenario, std::size_t index) {
@@ -249,7 +259,8 @@ bool reap_role(std::size_t index) {
                 role.step);
     ++board.contradictions;
   }
-  return ++role.has_ended != 0;
+  role.has_ended = 1;
+  return true;
 }
 
 // Gives each role a process. This one never calls CUDA.
@@ -258,7 +269,8 @@ int run_scenario(const Scenario& scenario) {
   for (std::size_t index = 0; index < count; ++index) socketpair(AF_UNIX, SOCK_SEQPACKET, 0, board.roles[index].inbox);
   for (std::size_t index = 0; index < count; ++index) {
     const pid_t pid = fork();
-    if (pid <= 0) pid == 0 ? play_role(scenario, index) : std::exit(2);
+    if (pid == 0) play_role(scenario, index);
+    if (pid < 0) return 2;
     board.roles[index].pid = pid;
   }
   const std::time_t deadline = std::time(nullptr) + scenario.patience;
