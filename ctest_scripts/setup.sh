@@ -173,7 +173,7 @@ build_preset() {
     cat "$folder/configure.log" >&2
     give_up "CMake could not configure the build."
   fi
-  cmake --build "$folder" --parallel "$(nproc)" >&2 || give_up "The build failed."
+  cmake --build "$folder" --target "${build_target:-all}" --parallel "$(nproc)" >&2 || give_up "The build failed."
 }
 
 # A whole tool chain from conda-forge, in a folder of its own. Sets `toolkit_build` and `nvcc`.

@@ -36,11 +36,13 @@ add_custom_command(OUTPUT "${harness}/share/ipc-cts/cases.json" "${harness}/bin/
   DEPENDS harness_rank ipc-cts VERBATIM)
 add_custom_target(harness ALL DEPENDS "${harness}/share/ipc-cts/cases.json" "${harness}/bin/ipc-cts")
 
-# A user's own preloaded library, which breaks a promise.
+# A user's own preloaded libraries: one breaks a promise, and one loses the GPU.
 add_library(user_preload SHARED harness/user_preload.cpp)
+add_library(lost_gpu SHARED harness/lost_gpu.cpp)
+target_link_libraries(lost_gpu PRIVATE ${CMAKE_DL_LIBS})
 
 # The commands, run as a user runs them.
-cts_tests(system USES cts_runner)
+cts_tests(system USES cts_bundle)
 gtest_discover_tests(system_tests DISCOVERY_TIMEOUT 60 TEST_FILTER "-Slow*:Long*" PROPERTIES TIMEOUT 300)
 gtest_discover_tests(system_tests DISCOVERY_TIMEOUT 60 TEST_FILTER "Slow*" PROPERTIES TIMEOUT 1200 LABELS slow COST 100)
 gtest_discover_tests(system_tests DISCOVERY_TIMEOUT 60 TEST_FILTER "Long*" PROPERTIES TIMEOUT 7200 LABELS long COST 1000)
@@ -55,3 +57,10 @@ foreach(line IN LISTS lines)
 endforeach()
 
 add_test(NAME Scripts.SetUp COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/scripts/setup_test.sh")
+add_test(NAME Scripts.Slurm COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/scripts/slurm_test.sh" "${PROJECT_BINARY_DIR}")
+set_tests_properties(Scripts.Slurm PROPERTIES LABELS slow COST 100 TIMEOUT 600 SKIP_RETURN_CODE 77)
+
+# In other builds it is only known to the linter.
+add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/readers.cpp)
+target_link_libraries(fuzz_readers PRIVATE cts_bundle)
+target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)

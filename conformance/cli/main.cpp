@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <csignal>
@@ -7,6 +9,15 @@
 
 namespace cts {
 namespace {
+
+// The driver and a sweep over many GPUs take more than some shells allow. The hard limit stays as it is.
+void raise_low_descriptor_limit() {
+  constexpr rlim_t usual = 1024;
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= usual) return;
+  limit.rlim_cur = std::min(usual, limit.rlim_max);
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
 
 class CommandLine {
  public:
@@ -198,6 +209,7 @@ class CommandLine {
 }  // namespace cts
 
 int main(int count, char** words) try {
+  cts::raise_low_descriptor_limit();
   return cts::CommandLine{}.run(count, words);
 } catch (const std::exception& error) {
   cts::complain(error.what());

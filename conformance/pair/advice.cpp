@@ -8,14 +8,6 @@ const std::string pod_pid = "shareProcessNamespace: true in one pod, or hostPID:
 
 Advice advice_on(Barrier barrier, const Halves& halves) {
   switch (barrier) {
-    case Barrier::foreign_proc:
-      return {barrier,
-              fmt::format("the {} half is in a PID namespace whose /proc is not its own, so the driver cannot find the "
-                          "process. Mount "
-                          "one, as `unshare --pid --fork --mount-proc` does",
-                          halves.exporter.has_own_proc ? "import" : "export"),
-              "remove any mount of the host's /proc over /proc, or use --pid=host on both",
-              "remove any hostPath volume at /proc, or set hostPID: true"};
     case Barrier::private_shm:
       return {barrier, "the halves do not share /dev/shm, where the driver keeps interprocess events",
               "--ipc=shareable on the first container and --ipc=container:FIRST on the second, or --ipc=host on both",
@@ -50,18 +42,13 @@ Advice advice_on(Barrier barrier, const Halves& halves) {
 std::vector<Advice> advise(const PairResult& result) {
   const Halves& halves = result.halves;
   const bool events_fail = result.fails(Sharing::events);
-  const bool legacy_fails = events_fail || result.fails(Sharing::memory);
-  const bool others_fail = result.fails(Sharing::pools) || result.fails(Sharing::vmm);
-  const bool foreign_proc = legacy_fails && !(halves.exporter.has_own_proc && halves.importer.has_own_proc);
-  const bool apart = (legacy_fails || others_fail) && !halves.common_gpu();
+  const bool others_fail = result.fails(Sharing::memory) || result.fails(Sharing::pools) || result.fails(Sharing::vmm);
+  const bool apart = (events_fail || others_fail) && !halves.common_gpu();
   const bool private_shm = events_fail && !halves.share_shm();
   const bool other_user = events_fail && !halves.are_one_user();
-  const bool unexplained =
-      !apart && (others_fail ||
-                 (!foreign_proc && (result.fails(Sharing::memory) || (events_fail && !private_shm && !other_user))));
+  const bool unexplained = !apart && (others_fail || (events_fail && !private_shm && !other_user));
   std::vector<Advice> advice;
   for (const auto& [barrier, applies] : {std::pair{Barrier::no_common_gpu, apart},
-                                         {Barrier::foreign_proc, foreign_proc},
                                          {Barrier::private_shm, private_shm},
                                          {Barrier::other_user, other_user},
                                          {Barrier::unknown, unexplained},

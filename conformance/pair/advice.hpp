@@ -5,10 +5,9 @@
 
 namespace cts {
 
-enum class Barrier { foreign_proc, private_shm, other_user, no_common_gpu, unknown, equal_pids };
+enum class Barrier { private_shm, other_user, no_common_gpu, unknown, equal_pids };
 template <>
-inline constexpr std::string_view spelling<Barrier> =
-    "foreign_proc private_shm other_user no_common_gpu unknown equal_pids";
+inline constexpr std::string_view spelling<Barrier> = "private_shm other_user no_common_gpu unknown equal_pids";
 
 struct Advice {
   Barrier barrier;

@@ -24,7 +24,6 @@ void print_halves(const Halves& halves) {
     });
   }
   print_sides("process number", std::to_string(halves.exporter.pid), std::to_string(halves.importer.pid), false);
-  row("/proc", [](const Surroundings& half) { return half.has_own_proc ? "its own" : "another PID namespace's"; });
   row("/dev/shm", [](const Surroundings& half) { return half.shm.empty() ? "missing" : half.shm; });
   print_sides("user", std::to_string(halves.exporter.user), std::to_string(halves.importer.user),
               !halves.are_one_user());

@@ -15,7 +15,12 @@ Partner::Partner(const fs::path& shared, Greeting own) : other_(other_than(own.s
   const Deadline deadline{own.timeout};
   std::optional<Greeting> theirs;
   while (!theirs) {
-    socket_ = place.await_partner(deadline, own.timeout);
+    try {
+      socket_ = place.await_partner(deadline, own.timeout);
+    } catch (const Error& error) {
+      if (own.surroundings.problem.empty()) throw;
+      fail("{}. Besides, this half cannot use a GPU: {}", error.what(), own.surroundings.problem);
+    }
     theirs = exchange_greetings(own, deadline);
   }
   const Surroundings& there = theirs->surroundings;

@@ -7,8 +7,8 @@
 
 namespace cts {
 
-CTS_DEFINE_JSON(Surroundings, problem, namespaces, pid, has_own_proc, shm, user, partner_user, gpus, driver, runtime,
-                preload, simulated, has)
+CTS_DEFINE_JSON(Surroundings, problem, namespaces, pid, shm, user, partner_user, gpus, driver, runtime, preload,
+                simulated, has)
 
 Surroundings look_around() {
   Surroundings here{.pid = getpid(), .user = geteuid(), .preload = environment("LD_PRELOAD")};
@@ -17,8 +17,6 @@ Surroundings look_around() {
     if (stat(("/proc/self/ns/" + kind).c_str(), &status) == 0) here.namespaces[kind] = std::to_string(status.st_ino);
   }
   if (stat("/dev/shm", &status) == 0) here.shm = fmt::format("device {}, inode {}", status.st_dev, status.st_ino);
-  std::error_code unreadable;
-  here.has_own_proc = fs::read_symlink("/proc/self", unreadable) == std::to_string(getpid());
   return here;
 }
 

@@ -15,8 +15,7 @@ struct Surroundings {
   std::string problem{};                            // why this half cannot use a GPU
   std::map<std::string, std::string> namespaces{};  // the kernel's number for each kind
   int pid = 0;
-  bool has_own_proc = true;  // whether /proc numbers processes as its PID namespace does
-  std::string shm{};         // the device and inode of /dev/shm; empty if there is none
+  std::string shm{};  // the device and inode of /dev/shm; empty if there is none
   std::uint32_t user = 0;
   std::uint32_t partner_user = 0;   // as this half's user namespace numbers it
   std::vector<std::string> gpus{};  // by UUID

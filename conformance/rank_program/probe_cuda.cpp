@@ -1,8 +1,11 @@
+#include <sys/resource.h>
+
 #include "base/text.hpp"
 #include "kit/driver.hpp"
 #include "kit/kernel_bodies.hpp"
 #include "rank_program/layers.hpp"
 #include "rank_program/probe.hpp"
+#include "ranks/isolation.hpp"
 
 namespace cts {
 namespace {
@@ -13,6 +16,8 @@ constexpr int mps_attribute = 133;
 constexpr int host_vmm_attribute = 141;
 
 constexpr std::uint64_t least_free_bytes = 128_MiB;
+constexpr std::size_t driver_descriptors = 48;  // with room to spare, for one context
+constexpr std::size_t rank_descriptors = 16;    // besides two a GPU
 
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
@@ -21,6 +26,16 @@ std::optional<int> attribute(int which, int gpu) {
   static const auto query = reinterpret_cast<Query>(find_driver_function("cuDeviceGetAttribute"));
   int value = 0;
   return query != nullptr && query(&value, which, gpu) == CUDA_SUCCESS ? std::optional{value} : std::nullopt;
+}
+
+// The driver gives no error of its own for this, and in a case it would pass for a refusal.
+void require_spare_descriptors(std::size_t spare) {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const std::size_t wanted = entries_of("/proc/self/fd").size() + spare;
+  if (limit.rlim_cur >= wanted) return;
+  fail("the limit on open files is {}, and the driver and the cases need about {}; raise it (ulimit -n)",
+       limit.rlim_cur, wanted);
 }
 
 int count_gpus_or_explain(int driver, int runtime) {
@@ -44,6 +59,14 @@ int count_gpus_or_explain(int driver, int runtime) {
          visible == nullptr ? "Check `nvidia-smi`, and that this job or container was given a GPU"
                             : fmt::format("CUDA_VISIBLE_DEVICES is \"{}\"; unset it or name a GPU", visible));
   }
+  if (!proc_is_own()) {
+    fail(
+        "the driver does not start ({}), because /proc is that of another PID namespace. Mount this one's, as "
+        "`unshare --mount-proc` does. In a container, mount nothing over /proc, or share the host's PID namespace "
+        "(docker run --pid=host; hostPID: true)",
+        text(result));
+  }
+  require_spare_descriptors(driver_descriptors);
   fail("the driver does not start: {} ({}). Check `nvidia-smi` and the kernel log; after a driver upgrade, reboot",
        text(result), cudaGetErrorString(result));
 }
@@ -57,6 +80,7 @@ void require_answer(cudaError_t result, int gpu, std::string_view action) {
     fail("this build has no code for GPU {} ({}). Delete the build folder and run ctest_scripts/run here", gpu,
          text(result));
   }
+  require_spare_descriptors(driver_descriptors);
   fail("GPU {} cannot {}: {}. Check `nvidia-smi` and the kernel log", gpu, action, text(result));
 }
 
@@ -162,6 +186,7 @@ Platform probe_cuda() {
   const int count = count_gpus_or_explain(driver, runtime);
   if (count > most_gpus) fail("{} GPUs are visible, and the limit is {}; use CUDA_VISIBLE_DEVICES", count, most_gpus);
   for (int number = 0; number < count; ++number) platform.gpus.push_back(probe_one_gpu(number));
+  require_spare_descriptors(rank_descriptors + 2 * platform.gpus.size());
   probe_peers(platform);
   probe_capabilities(platform);
   return platform;

@@ -10,7 +10,7 @@
 #include <csignal>
 
 #include "base/error.hpp"
-#include "terms/descriptor.hpp"
+#include "base/files.hpp"
 
 namespace cts {
 namespace {
@@ -71,6 +71,11 @@ const char* Isolator::enter() const {
     return "become another user";
   }
   return nullptr;
+}
+
+bool proc_is_own() {
+  std::error_code unreadable;
+  return fs::read_symlink("/proc/self", unreadable) == std::to_string(getpid());
 }
 
 std::string obstacle_to(Isolation isolation) {

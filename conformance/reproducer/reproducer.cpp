@@ -15,9 +15,9 @@ const std::string launcher_path = "reproducer/launcher/launcher.cpp";
 
 // The system headers that only a few names need. Any other that a file includes is always kept.
 const std::map<std::string, std::string> name_needing{
-    {"<fcntl.h>", "O_WRONLY"}, {"<sched.h>", "unshare"}, {"<sys/mount.h>", "mount"},
-    {"<dlfcn.h>", "dlopen"},   {"<chrono>", "chrono"},   {"<thread>", "this_thread"},
-    {"<map>", "map"},          {"<array>", "array"},     {"<functional>", "function"}};
+    {"<fcntl.h>", "O_WRONLY"},    {"<sched.h>", "unshare"},    {"<sys/mount.h>", "mount"}, {"<dlfcn.h>", "dlopen"},
+    {"<chrono>", "chrono"},       {"<thread>", "this_thread"}, {"<map>", "map"},           {"<array>", "array"},
+    {"<functional>", "function"}, {"<sys/socket.h>", "msghdr"}};
 
 class Sources {
  public:
@@ -78,7 +78,7 @@ std::string main_function(const Replay& replay, const Names& used) {
   std::vector<std::string> has;
   for (const Pair pair : replay.pairs) pairs.push_back(fmt::format("{{{}, {}}}", pair.source, pair.destination));
   for (const int gpu : replay.gpus) gpus.push_back(std::to_string(gpu));
-  for (const auto& list : replay.visible) visible.push_back(list.empty() ? "nullptr" : string_literal(list));
+  for (const auto& list : replay.visible) visible.push_back(string_literal(list));
   for (const Need need : replay.has) {
     if (used.contains("has(") && used.contains("Need::" + name_of(need))) has.push_back("cts::Need::" + name_of(need));
   }
@@ -88,8 +88,8 @@ std::string main_function(const Replay& replay, const Names& used) {
   }
   set("place.pairs", pairs);
   set("place.has", has);
-  set("gpus", gpus);
-  set("visible", visible);
+  set("starting_gpus", gpus);
+  set("visible_devices", visible);
   if (!replay.refusal.empty()) text += fmt::format("  scenario.refusal = {};\n", string_literal(replay.refusal));
   if (replay.patience != Replay{}.patience) text += fmt::format("  scenario.patience = {};\n", replay.patience);
   if (used.contains("are_peers(") || used.contains("gpus(") || used.contains("pci("))
@@ -101,7 +101,16 @@ std::string main_function(const Replay& replay, const Names& used) {
 std::string excerpt(const SourceFile& file, const Names& used) {
   const bool is_of_case = file.path.starts_with("cases/");
   std::string text;
+  bool in_enum = false;
   for (const SourceLine& line : needed_lines(file, used)) {
+    // What is left of an enum seldom needs a line for each value.
+    if (!is_of_case && line.kind == LineKind::code && in_enum) {
+      in_enum = line.text != "};";
+      text.back() = ' ';
+      text += trimmed(line.text.substr(0, line.text.find("//"))) + "\n";
+      continue;
+    }
+    in_enum = line.text.starts_with("enum") && line.text.ends_with('{');
     const bool repeats_blank = line.kind == LineKind::blank && (text.empty() || text.ends_with("\n\n"));
     if (line.kind == LineKind::code || (is_of_case && !repeats_blank)) text += line.text + "\n";
   }

@@ -61,6 +61,8 @@ std::vector<std::string> names_declared(const Tokens& tokens, const std::string&
       while (tokens.at(at) != ")") ++at;
       continue;
     }
+    if (token == "[" && at > 0 && is_name_letter(tokens[at - 1][0]))
+      return owner.empty() ? Tokens{tokens[name]} : Tokens{};
     if (token == "operator" && !is_name_letter(tokens.at(at + 1)[0])) return {};
     angles += int{token == "<"} - int{token == ">"};
     if (angles == 0 && contains(Tokens{"(", "=", "{", ";", ":"}, token)) break;
@@ -98,6 +100,12 @@ class SourceReader {
       // A case of a switch cannot be reached if nothing else names its value.
       if (tokens.size() > 5 && tokens[0] == "case" && tokens[2] == "::" && tokens.back() == ";")
         line.serves.push_back(tokens[1] + "::" + tokens[3]);
+      const std::string_view mark = "  // for ";
+      const auto at = line.text.rfind(mark);
+      if (at != std::string::npos && tokens_of(line.text.substr(at + mark.size())).size() == 1) {
+        line.serves.push_back(line.text.substr(at + mark.size()));
+        line.text.resize(line.text.find_last_not_of(' ', at) + 1);
+      }
       file_.lines.push_back(std::move(line));
     }
   }
@@ -177,6 +185,16 @@ class SourceReader {
   std::vector<SourceLine> pending_;
 };
 
+// Drops the last lines if they begin as these do, which frame a block that has nothing left in it.
+void drop_empty_block(std::vector<SourceLine>& lines, const std::vector<std::string>& frame) {
+  const auto begins = [](const std::string& start, const SourceLine& line) {
+    return trimmed(line.text).starts_with(start);
+  };
+  if (lines.size() >= frame.size() && std::equal(frame.rbegin(), frame.rend(), lines.rbegin(), begins)) {
+    lines.resize(lines.size() - frame.size());
+  }
+}
+
 bool is_needed(const SourceLine& line, const Names& used) {
   return std::all_of(line.serves.begin(), line.serves.end(),
                      [&](const std::string& name) { return used.contains(name); });
@@ -206,14 +224,10 @@ std::vector<SourceLine> needed_lines(const SourceFile& file, const Names& used) 
   std::vector<SourceLine> lines;
   for (const SourceLine& line : file.lines) {
     if (!is_needed(line, used)) continue;
-    if (line.text == "#endif") {
-      while (lines.back().text == "#else") lines.pop_back();
-      if (lines.back().text.starts_with("#if")) {  // Nothing is left between them.
-        lines.pop_back();
-        continue;
-      }
-    }
     lines.push_back(line);
+    drop_empty_block(lines, {"#if", "#endif"});
+    drop_empty_block(lines, {"#if", "#else", "#endif"});
+    drop_empty_block(lines, {"switch (", "default: break;", "}"});
   }
   return lines;
 }

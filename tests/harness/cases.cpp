@@ -85,6 +85,10 @@ const Case lingers{beside_a_partner<linger>("lingers")};
 const Case returns_early{
     {.id = "harness.returns_early", .claims = {claim}, .roles = {{"partner", partner}, {"culprit", agree}}}};
 const Case fails{alone("fails", [](Rank& rank) { rank.check("count", claim, equal(1, 2)); })};
+const Case prints{alone("prints", [](Rank& rank) {
+  std::puts("</pre><i>]]>\x1b\xff");
+  rank.check("count", claim, equal(1, 2));
+})};
 const Case checks_nothing{alone("checks_nothing", [](Rank& rank) { rank.observe("value", "1"); })};
 const Case cites_another_claim{
     alone("cites_another_claim", [](Rank& rank) { rank.check("agrees", "open.counted", equal(1, 1)); })};

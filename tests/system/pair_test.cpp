@@ -109,12 +109,12 @@ TEST_F(Containers, APrivateShmBreaksEventsAlone) {
   EXPECT_FALSE(has(ran.text, "not established"));
 }
 
-TEST_F(Containers, AnotherNamespacesProcBreaksLegacySharing) {
+TEST_F(Containers, AnotherNamespacesProcIsNamed) {
   Words wrapper = contained();
   std::erase(wrapper, "--mount-proc");
   const Ran ran = agreed(half("export"), half("import", wrapper));
-  EXPECT_TRUE(ends(ran, 1, "RED: memory fails, events fail, pools work, VMM works"));
-  EXPECT_TRUE(has(ran.text, "the import half is in a PID namespace whose /proc is not its own"));
+  EXPECT_TRUE(ends(ran, 2, "the import half cannot use a GPU"));
+  EXPECT_TRUE(has(ran.text, "/proc is that of another PID namespace"));
 }
 
 TEST_F(Containers, AReadOnlyFolderIsNamed) {

@@ -16,7 +16,6 @@ Surroundings survey(const Target& target, double timeout) {
     throw;
   } catch (const Error& error) {
     here.problem = error.what();
-    complain("this half cannot use a GPU, and will tell the other so: " + here.problem);
   }
   return here;
 }

@@ -86,7 +86,7 @@ Replay replay_of(const Incident& incident, const Check& lead, const Round& round
     const int gpu = round.gpus.empty() ? 0 : round.gpus.at(role);
     std::vector<std::string> numbers;
     for (const int number : gpus_seen(visible, gpu, gpus)) numbers.push_back(std::to_string(number));
-    replay.visible.resize(role + 1);
+    replay.visible.resize(info.roles.size());
     replay.visible[role] = joined(numbers, ",");
     if (!round.gpus.empty()) replay.gpus[role] = own_number(visible, gpu, gpus);
   }

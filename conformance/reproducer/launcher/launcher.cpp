@@ -1,4 +1,5 @@
-// Runs one round of one case with no supervisor and no library. It is only ever part of a reproducer.
+// Runs one round of one case with no supervisor and no library. It is only ever part of a reproducer, which
+// keeps a line marked "for NAME" only if something else uses that name.
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -7,10 +8,10 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstdio>
-#include <ctime>
 
 #include "kit/calls.hpp"
 #include "kit/declaration.hpp"
@@ -19,16 +20,16 @@ namespace cts {
 
 struct Scenario {
   Place place{};
-  std::vector<int> gpus{};             // the GPU that each role starts on
-  std::vector<const char*> visible{};  // its CUDA_VISIBLE_DEVICES
-  std::string refusal{};               // a failed call that is itself the contradiction
-  int patience = 60;                   // seconds
+  std::vector<int> starting_gpus{};            // for starting_gpus
+  std::vector<std::string> visible_devices{};  // for visible_devices
+  std::string refusal{};                       // a failed call that is itself the contradiction
+  unsigned patience = 60;                      // seconds
 };
 
 struct RoleState {
   std::atomic<int> meetings, has_returned, may_end, has_ended;
-  char ending[16], step[256];
-  int pid, inbox[2];
+  char step[256];
+  int pid, status, inbox[2];
 };
 
 struct Notice {
@@ -40,7 +41,7 @@ struct Notice {
 struct Noticeboard {
   RoleState roles[64];
   Notice letters[1024];
-  std::atomic<int> letters_used, passes, contradictions, doubts, spoiled, stopped;
+  std::atomic<int> letters_used, contradictions, doubts, spoiled, stopped, printed[65521];
 };
 
 template <class Shared>
@@ -86,7 +87,10 @@ class ForkedRank final : public Rank {
   void may_end() override { own_.may_end = 1; }
   std::string await_end(const std::string& role, Site /*site*/) override {
     while (seat_of(role).has_ended == 0) usleep(20);
-    return seat_of(role).ending;
+    const int status = seat_of(role).status;
+    if (WIFEXITED(status)) return "exit " + std::to_string(WEXITSTATUS(status));
+    if (WTERMSIG(status) == SIGKILL) return "SIGKILL";
+    return WTERMSIG(status) == SIGSEGV ? "SIGSEGV" : "signal " + std::to_string(WTERMSIG(status));
   }
   void send_descriptor(const std::string& name, const std::string& role, int number, Site /*site*/) override {
     Envelope envelope;
@@ -128,22 +132,23 @@ class ForkedRank final : public Rank {
     }
   }
   void print(const char* what, const Record& record) const {
-    const std::string wanted = record.wanted.empty() ? "" : "wanted " + record.wanted + ", seen ";
-    const std::string name = (record.pair ? record.pair->label() + " " : "") + record.name;
-    dprintf(STDOUT_FILENO, "%-14s%s, %s %s: %s%s%s%s\n", what, role().c_str(), record.site.c_str(), name.c_str(),
-            wanted.c_str(), record.value.c_str(), record.detail.empty() ? "" : "; ", record.detail.c_str());
+    std::string line =
+        record.site + ", " + role() + " " + (record.pair ? record.pair->label() + " " : "") + record.name;
+    line += (record.wanted.empty() ? ": " : ": wanted " + record.wanted + ", seen ") + record.value;
+    dprintf(STDOUT_FILENO, "%-14s%s%s%s\n", what, line.c_str(), record.detail.empty() ? "" : "; ",
+            record.detail.c_str());
   }
   void judge(bool agrees, const Record& record) const {
-    if (!agrees) ++board.contradictions;
-    if (!agrees || ++board.passes <= 100) print(agrees ? "as documented" : "CONTRADICTION", record);
+    const char* verdict = agrees ? "as documented" : "CONTRADICTION";
+    board.contradictions += agrees ? 0 : 1;
+    if (board.printed[std::hash<std::string>{}(verdict + role() + record.name) % 65521]++ < 2) print(verdict, record);
   }
   void doubt(std::atomic<int>& count, const Record& record) const {
     ++count;
     print("inconclusive", record);
   }
   void end_early(const Record& record) const {
-    if (record.value == refusal_) judge(false, record);
-    if (record.value != refusal_) print("could not run", record);
+    record.value == refusal_ ? judge(false, record) : print("could not run", record);
     board.stopped = 1;
   }
   void write(Record record) override {
@@ -227,6 +232,7 @@ void survey_gpus(Place& place) {
 
 [[noreturn]] void play_role(const Scenario& scenario, std::size_t index) {
   own_rank = new ForkedRank{scenario, index};
+  alarm(scenario.patience);
   switch (all_roles()[index].isolation) {
     case Isolation::ipc: enter_namespaces(CLONE_NEWIPC); break;
     case Isolation::network: enter_namespaces(CLONE_NEWNET); break;
@@ -237,53 +243,39 @@ void survey_gpus(Place& place) {
     default: break;
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (index < scenario.visible.size() && scenario.visible[index] != nullptr)
-    setenv("CUDA_VISIBLE_DEVICES", scenario.visible[index], 1);
-  if (!scenario.gpus.empty()) CTS_MUST(cudaSetDevice(scenario.gpus[index]));
+  const std::string& devices = scenario.visible_devices[index];              // for visible_devices
+  if (!devices.empty()) setenv("CUDA_VISIBLE_DEVICES", devices.c_str(), 1);  // for visible_devices
+  CTS_MUST(cudaSetDevice(scenario.starting_gpus[index]));                    // for starting_gpus
   all_roles()[index].play(this_rank());
   board.roles[index].has_returned = 1;
   this_rank().outlast();
   std::exit(0);
 }
 
-// Gives whether it has ended. An end that the case did not plan is a contradiction.
-bool reap_role(std::size_t index) {
-  auto& role = board.roles[index];
-  int status = 0;
-  if (role.has_ended != 0 || waitpid(role.pid, &status, WNOHANG) <= 0) return role.has_ended != 0;
-  const char* signal = WTERMSIG(status) == SIGKILL ? "SIGKILL" : WTERMSIG(status) == SIGSEGV ? "SIGSEGV" : "signal %d";
-  std::snprintf(role.ending, sizeof role.ending, WIFEXITED(status) ? "exit %d" : signal,
-                WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
-  if (role.may_end == 0 && (role.has_returned == 0 || status != 0) && board.stopped.exchange(1) == 0) {
-    std::printf("CONTRADICTION %s: wanted no crash, seen %s at %s\n", all_roles()[index].name.c_str(), role.ending,
-                role.step);
-    ++board.contradictions;
-  }
+// An end that the case did not plan is a contradiction.
+void note_end(RoleState& role, int status) {
+  const bool stalled = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
+  role.status = status;
   role.has_ended = 1;
-  return true;
+  if ((!stalled && (role.may_end != 0 || (role.has_returned != 0 && status == 0))) || board.stopped++ != 0) return;
+  std::printf("CONTRADICTION wanted a normal end, seen a %s (wait status %d)\n", stalled ? "stall" : "crash", status);
+  for (std::size_t index = 0; index < all_roles().size(); ++index) {
+    std::printf("  %s was at %s\n", all_roles()[index].name.c_str(), board.roles[index].step);
+  }
+  ++board.contradictions;
 }
 
 // Gives each role a process. This one never calls CUDA.
 int run_scenario(const Scenario& scenario) {
-  const std::size_t count = all_roles().size();
-  for (std::size_t index = 0; index < count; ++index) socketpair(AF_UNIX, SOCK_SEQPACKET, 0, board.roles[index].inbox);
-  for (std::size_t index = 0; index < count; ++index) {
+  RoleState* const end = board.roles + all_roles().size();
+  for (auto* one = board.roles; one < end; ++one) socketpair(AF_UNIX, SOCK_DGRAM, 0, one->inbox);  // for Envelope
+  for (RoleState* role = board.roles; role < end; ++role) {
     const pid_t pid = fork();
-    if (pid == 0) play_role(scenario, index);
-    if (pid < 0) return 2;
-    board.roles[index].pid = pid;
+    if (pid == 0) play_role(scenario, static_cast<std::size_t>(role - board.roles));
+    if ((role->pid = pid) < 0) return 2;
   }
-  const std::time_t deadline = std::time(nullptr) + scenario.patience;
-  for (std::size_t ended = 0; ended < count && board.stopped == 0; usleep(1000)) {
-    ended = 0;
-    const bool is_late = std::time(nullptr) > deadline;
-    for (std::size_t index = 0; index < count; ++index) {
-      ended += reap_role(index) ? 1 : 0;
-      if (is_late)
-        std::printf("CONTRADICTION %s: wanted an end, seen a stall after %s\n", all_roles()[index].name.c_str(),
-                    board.roles[index].step);
-    }
-    if (is_late) return 1;
+  for (int pid = 0, status = 0; board.stopped == 0 && (pid = wait(&status)) > 0;) {
+    note_end(*std::find_if(board.roles, end, [&](const RoleState& role) { return role.pid == pid; }), status);
   }
   if (board.contradictions > 0 && board.spoiled == 0) return 1;
   return board.stopped + board.doubts + board.spoiled > 0 ? 2 : 0;

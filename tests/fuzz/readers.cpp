@@ -1,0 +1,62 @@
+// libFuzzer's entry point for the readers of topologies and bundles. IPC_CTS_FUZZ chooses which.
+#include "base/text.hpp"
+#include "bundle/checksums.hpp"
+#include "bundle/verification.hpp"
+#include "platform/topology.hpp"
+
+namespace cts {
+namespace {
+
+void require_property(bool holds) {
+  if (!holds) std::abort();
+}
+
+// Either a clear error, or a symmetric matrix of known labels.
+void fuzz_topology(const std::string& input) {
+  Matrix<std::string> links;
+  try {
+    links = parse_topology(input, "paste");
+  } catch (const Error&) {
+    return;
+  }
+  require_property(!links.empty() && links.size() <= most_gpus);
+  for (std::size_t row = 0; row < links.size(); ++row) {
+    require_property(links[row].size() == links.size() && links[row][row] == "X");
+    for (std::size_t column = 0; column < row; ++column) {
+      require_property(links[row][column] == links[column][row] && is_link_label(links[row][column]));
+    }
+  }
+}
+
+// The input's first line names a file of a small sound bundle, and the rest replaces it. The checksums are then made
+// to fit, as a forger's would, so that the readers behind them are reached.
+void fuzz_bundle(const std::string& input) {
+  static const fs::path bundle = environment("IPC_CTS_FUZZ_BUNDLE");
+  static const fs::path data = environment("IPC_CTS_FUZZ_DATA");
+  static const Editions editions{bundle / "../required.toml", read_catalogue(data / "cases.json")};
+  static const Standard standard{read_claims(data / "claims"),
+                                 read_deviations(data / "expected" / deviations_file_name)};
+  static const auto names = files_of_bundle(bundle);
+  const std::string name = input.substr(0, input.find('\n'));
+  if (name != checksums_file_name && !contains(names, name)) return;
+  write_checksums(bundle);
+  const std::string sound = read_bytes(bundle / name, mebibyte);
+  write_file(bundle / name, input.substr(std::min(name.size() + 1, input.size())));
+  if (name != checksums_file_name) write_checksums(bundle);
+  try {
+    const auto [results, certificate] = verify_bundle(bundle, editions, standard);
+    require_property(!certificate.is_granted() || (results.simulated.empty() && results.code == ExitCode::green));
+  } catch (const Error& error) {
+    require_property(std::string_view{error.what()}.ends_with("upgrade ipc-cts"));
+  }
+  write_file(bundle / name, sound);
+}
+
+}  // namespace
+}  // namespace cts
+
+extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
+  static const auto fuzz = cts::environment("IPC_CTS_FUZZ") == "bundle" ? cts::fuzz_bundle : cts::fuzz_topology;
+  fuzz({bytes, size});
+  return 0;
+}

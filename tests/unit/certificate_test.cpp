@@ -1,0 +1,55 @@
+#include "judge/certificate.hpp"
+
+#include "unit/samples.hpp"
+
+namespace cts {
+namespace {
+
+// Ten cases that pass, and `copies` more with this outcome.
+Certificate certificate_with(const Outcome& outcome, int copies = 1, const std::string& required = "",
+                             const Platform& platform = sample_platform()) {
+  Standard standard{.deviations = sample_deviations()};
+  standard.claims.by_id = {{"minor", {.kind = ClaimKind::detail}}};
+  std::vector<CaseResult> cases(10, judge_case({.id = "a.a", .outcomes = {{"c", Status::pass}}}, standard, platform));
+  cases.insert(cases.end(), static_cast<std::size_t>(copies),
+               judge_case({.id = "a.b", .outcomes = {outcome}}, standard, platform));
+  return assess(conclude({.platform = platform}, cases, standard), sample_cases(), Requirements{required});
+}
+
+TEST(Certificates, ListADetailOrAKnownDeviationAndAreDeniedByAnyOtherFailure) {
+  const Certificate detail = certificate_with({"c", Status::fail, "wrong", "minor"});
+  EXPECT_TRUE(detail.is_granted());
+  EXPECT_EQ(detail.details.size(), 1U);
+  const Certificate known = certificate_with({"c", Status::fail, "known value", "strict"});
+  EXPECT_TRUE(known.is_granted());
+  EXPECT_EQ(known.known.size(), 1U);
+  for (const Status status : {Status::fail, Status::blocked, Status::crash, Status::timeout, Status::error}) {
+    EXPECT_FALSE(certificate_with({"c", status, "wrong", "strict"}).is_granted()) << name_of(status);
+  }
+}
+
+TEST(Certificates, AreDeniedIfTooManyCasesGaveUp) {
+  const Outcome gave_up{"completed", Status::inconclusive, "too little free GPU memory"};
+  EXPECT_TRUE(certificate_with(gave_up, 1).is_granted());
+  EXPECT_EQ(certificate_with(gave_up, 1).uncovered.size(), 1U);
+  EXPECT_TRUE(has(certificate_with(gave_up, 2).denials.at(0), "2 of the 12 cases"));
+}
+
+TEST(Certificates, RequirementsCountTheGpusThatWereTested) {
+  const auto grants = [](const std::string& required, int on_bus, Pair tested = {0, 1}) {
+    Platform platform = sample_platform(2);
+    if (on_bus > 0) platform.gpus_on_bus = on_bus;
+    return certificate_with({.name = "c", .status = Status::pass, .pair = tested}, 1, required, platform).is_granted();
+  };
+  EXPECT_TRUE(grants("gpus=all,peers=all,links=PXB,has=events", 2));
+  EXPECT_TRUE(grants("gpus=2,peers=all", 8));
+  EXPECT_FALSE(grants("gpus=2", 2, {0, 0}));
+  EXPECT_FALSE(grants("gpus=all", 3));
+  EXPECT_FALSE(grants("gpus=all", 0));
+  EXPECT_FALSE(grants("peers=all", 3));
+  EXPECT_FALSE(grants("links=NV18", 2));
+  EXPECT_FALSE(grants("has=events,has=vmm", 2));
+}
+
+}  // namespace
+}  // namespace cts
