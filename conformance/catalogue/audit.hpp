@@ -4,6 +4,7 @@
 #include "catalogue/cases.hpp"
 #include "catalogue/claims.hpp"
 #include "catalogue/sentences.hpp"
+#include "catalogue/toolkit.hpp"
 
 namespace cts {
 

@@ -1,11 +1,9 @@
 // The sentences that a toolkit's headers say about a function, and their fingerprints.
 #pragma once
 
-#include <map>
+#include <optional>
 #include <string>
 #include <vector>
-
-#include "base/files.hpp"
 
 namespace cts {
 
@@ -19,23 +17,5 @@ std::optional<int> rewording_distance(std::string_view one, std::string_view oth
 // From the comment above the function's declaration. Parameters count as sentences; the lists of return codes and of
 // related functions do not. Nothing if the header does not declare it.
 std::optional<std::vector<std::string>> sentences_about(std::string_view header, const std::string& function);
-
-class Toolkit {
- public:
-  // Takes a toolkit's root or its include folder.
-  explicit Toolkit(const fs::path& folder);
-
-  // The first of `built_with`, CUDA_HOME, CUDA_PATH, the toolkit of the nvcc on PATH and /usr/local/cuda that is one.
-  static fs::path usual_folder(const fs::path& built_with);
-
-  [[nodiscard]] const fs::path& include_folder() const { return include_; }
-  [[nodiscard]] std::string version() const;
-  [[nodiscard]] std::vector<std::string> sentences(const std::string& function) const;
-
- private:
-  fs::path include_;
-  std::string runtime_header_;
-  std::string driver_header_;
-};
 
 }  // namespace cts

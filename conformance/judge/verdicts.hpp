@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalogue/claims.hpp"
-#include "judge/expected.hpp"
+#include "judge/differences.hpp"
 
 namespace cts {
 
@@ -38,14 +38,6 @@ struct CaseResult {
 Check judge_outcome(const std::string& case_id, const Outcome& outcome, const Standard& standard,
                     const Platform& platform);
 CaseResult judge_case(CaseRun run, const Standard& standard, const Platform& platform);
-
-// How the machine differs from the one that the file describes.
-struct Difference {
-  std::string text;
-  bool is_red = false;
-};
-
-std::vector<Difference> platform_differences(const ExpectedFile& file, const Platform& platform);
 
 ExitCode exit_code(const std::vector<CaseResult>& cases, const std::vector<Difference>& differences);
 

@@ -47,6 +47,14 @@ inline void lend_buffer(Rank& rank) {
   rank.outlast();
 }
 
+// As lend_buffer, and then gives whether the buffer holds the pattern of this name.
+inline Finding lend_buffer_expecting(Rank& rank, const std::string& pattern) {
+  const Buffer buffer{block_bytes, rank.pattern("data")};
+  offer("buffer", buffer);
+  rank.outlast();
+  return buffer.holds(rank.pattern(pattern));
+}
+
 // Whether the current GPU can use the pointer, going by its attributes. Unlike a load, asking cannot fault.
 inline bool is_reachable(const void* pointer) {
   cudaPointerAttributes attributes{};
@@ -63,7 +71,5 @@ template <class Handle>
 bool same_bytes(const Handle& one, const Handle& other) {
   return std::memcmp(&one, &other, sizeof one) == 0;
 }
-
-inline std::string yes_or_no(bool value) { return value ? "yes" : "no"; }
 
 }  // namespace cts

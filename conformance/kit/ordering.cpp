@@ -54,4 +54,16 @@ void produce_once(Rank& rank) {
   rank.outlast();
 }
 
+void produce_in_phases(Rank& rank, int phases) {
+  const Buffer buffer{block_bytes};
+  const Stream stream;
+  offer("buffer", buffer);
+  const Event event = offer_event("event");
+  for (int phase = 0; phase < phases; ++phase) {
+    write_when_released("use_" + std::to_string(phase), buffer, stream.get(),
+                        [&] { CTS_MUST(cudaEventRecord(event.get(), stream.get())); });
+  }
+  rank.outlast();
+}
+
 }  // namespace cts

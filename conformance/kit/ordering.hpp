@@ -39,4 +39,7 @@ void read_after_wait(const std::string& phase, const std::string& claim, const R
 // A whole role: offers "buffer" and "event", and records the event behind one held write, in the phase "wait".
 void produce_once(Rank& rank);
 
+// The same, recording again on the same stream in each of the phases "use_0", "use_1" and so on.
+void produce_in_phases(Rank& rank, int phases);
+
 }  // namespace cts

@@ -38,6 +38,8 @@ inline Finding equal(long long wanted, long long seen) {
   return {wanted == seen, std::to_string(wanted), std::to_string(seen)};
 }
 
+inline std::string yes_or_no(bool value) { return value ? "yes" : "no"; }
+
 inline std::uint64_t keyed(std::uint64_t seed, const std::string& name) {
   for (const char letter : name) seed = mix(seed + static_cast<unsigned char>(letter));
   return mix(seed);

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "ranks/isolation.hpp"
 #include "ranks/process.hpp"
+#include "ranks/signals.hpp"
 #include "terms/descriptor.hpp"
 #include "terms/system_calls.hpp"
 
@@ -24,6 +25,8 @@ std::string obstacle_to_other_user(const fs::path& rank_program) {
   try {
     const Output output = output_of({.words = {rank_program, "ping"}, .isolation = Isolation::other_user}, 10);
     return output.ending == clean_exit ? "" : "another user cannot load the rank program or its preloads";
+  } catch (const Interrupted&) {
+    throw;
   } catch (const Error&) {
     return "another user cannot be entered, or cannot read this installation";
   }

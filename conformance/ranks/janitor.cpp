@@ -77,7 +77,10 @@ class Janitor {
   Janitor() {
     Channel channel = make_socket_pair();
     pid_ = checked(fork(), "start a process");
-    if (pid_ == 0) serve(channel.reader.get());
+    if (pid_ == 0) {
+      channel.writer.close();  // first, since listing the other descriptors takes one
+      serve(channel.reader.get());
+    }
     socket_ = std::move(channel.writer);
   }
   Janitor(const Janitor&) = delete;

@@ -1,7 +1,7 @@
 // report.md: one round of one case, told to somebody who does not have the suite.
 #pragma once
 
-#include "catalogue/sentences.hpp"
+#include "catalogue/toolkit.hpp"
 #include "judge/results.hpp"
 
 namespace cts {

@@ -97,23 +97,32 @@ std::string main_function(const Replay& replay, const Names& used) {
   return text + "  return cts::run_scenario(scenario);\n}\n";
 }
 
-// The kit is set close, without its comments. What belongs to the case keeps its layout.
-std::string excerpt(const SourceFile& file, const Names& used) {
-  const bool is_of_case = file.path.starts_with("cases/");
+// The kit is set close: no comments, and one line for what is left of an enum, or for a template's head.
+std::string set_close(const std::vector<SourceLine>& lines) {
   std::string text;
   bool in_enum = false;
-  for (const SourceLine& line : needed_lines(file, used)) {
-    // What is left of an enum seldom needs a line for each value.
-    if (!is_of_case && line.kind == LineKind::code && in_enum) {
-      in_enum = line.text != "};";
-      text.back() = ' ';
-      text += trimmed(line.text.substr(0, line.text.find("//"))) + "\n";
-      continue;
-    }
-    in_enum = line.text.starts_with("enum") && line.text.ends_with('{');
-    const bool repeats_blank = line.kind == LineKind::blank && (text.empty() || text.ends_with("\n\n"));
-    if (line.kind == LineKind::code || (is_of_case && !repeats_blank)) text += line.text + "\n";
+  bool continues = false;
+  for (const SourceLine& line : lines) {
+    if (line.kind != LineKind::code) continue;
+    text += continues ? trimmed(line.text.substr(0, line.text.find("  //"))) : line.text;
+    in_enum = in_enum ? line.text != "};" : line.text.starts_with("enum") && line.text.ends_with('{');
+    continues = in_enum || trimmed(line.text).starts_with("template <");
+    text += continues ? ' ' : '\n';
   }
+  return text;
+}
+
+std::string as_written(const std::vector<SourceLine>& lines) {
+  std::string text;
+  for (const SourceLine& line : lines) {
+    if (line.kind != LineKind::blank || !(text.empty() || text.ends_with("\n\n"))) text += line.text + "\n";
+  }
+  return text;
+}
+
+std::string excerpt(const SourceFile& file, const Names& used) {
+  const auto lines = needed_lines(file, used);
+  const std::string text = file.path.starts_with("cases/") ? as_written(lines) : set_close(lines);
   return text.empty() ? "" : fmt::format("// ---- {}\n{}", file.path, text);
 }
 

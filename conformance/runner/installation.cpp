@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "build_facts.hpp"
-#include "catalogue/sentences.hpp"
+#include "catalogue/toolkit.hpp"
 
 namespace cts {
 

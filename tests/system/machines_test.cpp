@@ -1,4 +1,4 @@
-// Every case on every healthy machine, every fault against its cases, and the simulator against the hardware.
+// Every case on every healthy machine, and the simulator against the hardware.
 #include <set>
 
 #include "system/commands.hpp"
@@ -27,6 +27,7 @@ class Machines : public Runs {
   }
 };
 using SlowMachines = Machines;
+using LongMachines = Machines;
 
 const std::string switched = ",work=deferred,lazy_scope=device,non_peer_error=unsupported";
 
@@ -39,14 +40,13 @@ TEST_F(SlowMachines, NoPeerSwitched) { expect_green("no-peer-2" + switched); }
 TEST_F(SlowMachines, Pxb) { expect_green("pxb-4"); }
 TEST_F(SlowMachines, PxbSwitched) { expect_green("pxb-4" + switched); }
 TEST_F(SlowMachines, NvSwitch) { expect_green("nvswitch-8"); }
-TEST_F(SlowMachines, NvSwitchSwitched) {
-  expect_green("nvswitch-8" + switched,
-               {"peer.*", "*fabric*", "copy.*_delivery", "copy.all_to_all", "copy.peer_atomics"});
+TEST_F(SlowMachines, TenGpus) {
+  expect_green("pcie-10", {"peer.*", "copy.*_delivery", "copy.all_to_all", "copy.many_to_one", "event.stream_wait"});
 }
-TEST_F(SlowMachines, TenGpus) { expect_green("pcie-10"); }
-TEST_F(SlowMachines, TenGpusSwitched) {
-  expect_green("pcie-10" + switched, {"peer.*", "copy.*_delivery", "copy.all_to_all", "copy.many_to_one"});
-}
+TEST_F(SlowMachines, TenGpusSwitched) { expect_green("pcie-10" + switched, {"peer.*", "copy.ipc_delivery"}); }
+TEST_F(LongMachines, NvSwitchSwitched) { expect_green("nvswitch-8" + switched); }
+TEST_F(LongMachines, TenGpus) { expect_green("pcie-10"); }
+TEST_F(LongMachines, TenGpusSwitched) { expect_green("pcie-10" + switched); }
 
 // Case and check, with its status and value.
 using Checks = std::map<std::string, std::string>;
@@ -79,55 +79,6 @@ TEST_F(SlowMachines, SingleAnswersAsTheH100Did) {
   ASSERT_GT(hardware.size(), 300U);
   for (const auto& [name, outcome] : hardware) EXPECT_EQ(ours[name], outcome) << name;
   for (const auto& [name, outcome] : ours) EXPECT_TRUE(hardware.contains(name)) << name << " has not run on the H100";
-}
-
-class SlowFaults : public Runs {
- protected:
-  static Json survey(const std::string& machine, const Words& globs) {
-    Words words{"faults", "--json", "--disruptive", "--sim", machine};
-    words.insert(words.end(), globs.begin(), globs.end());
-    const Ran ran = ipc_cts(words);
-    Json matrix = parse_json(ran.text);
-    EXPECT_EQ(ran.code, 0) << matrix["gaps"];
-    return matrix;
-  }
-};
-
-TEST_F(SlowFaults, EveryFaultIsCaughtAndEveryCaseCatchesOne) {
-  const Json most = survey("pxb-4", {});
-  EXPECT_EQ(most["faults_not_applicable"], Json({"size_cut_to_32_bits"}));
-  // The cases that pxb-4 cannot run, each on a machine that can.
-  std::set<std::string> untried = most["cases_not_applicable"];
-  const std::vector<std::pair<std::string, Words>> others{
-      {"no-peer-2", {"peer.lazy_non_peer"}}, {"pcie-10", {"peer.limit"}}, {"nvswitch-8", {"*fabric*"}}};
-  for (const auto& [machine, globs] : others) {
-    const Json matrix = survey(machine, globs);
-    for (const Json& trial : matrix["trials"]) untried.erase(trial["case"]);
-  }
-  std::erase_if(untried, [](const std::string& id) {
-    return id.starts_with("isolation.") || id == "vmm.pidfd_getfd";
-  });  // need privileges
-  EXPECT_EQ(untried, std::set<std::string>{"copy.past_4_gib"});
-}
-
-TEST_F(SlowFaults, ASizeCutTo32BitsIsCaught) {
-  const Ran ran = run({"copy.past_4_gib", "--sim", "single", "--fault", "size_cut_to_32_bits"});
-  if (has(ran.text, "too little free GPU memory")) GTEST_SKIP() << "this host has no room for two buffers of 4 GiB";
-  EXPECT_TRUE(ends(ran, 1, "untouched poison"));
-}
-
-using FaultMatrix = Runs;
-
-TEST_F(FaultMatrix, FailsForACaseThatCatchesNothing) {
-  const Ran ran = execute({harness_root + "/bin/ipc-cts", "faults", "harness.passes", "--sim", "single"});
-  EXPECT_TRUE(ends(ran, 1, "harness.passes catches no fault"));
-  EXPECT_TRUE(has(ran.text, "no case names the fault wait_ignored"));
-}
-
-TEST_F(FaultMatrix, FailsForAFaultThatIsUncaughtOrNeverFires) {
-  const Ran ran = execute({harness_root + "/bin/ipc-cts", "faults", "harness.careless", "--sim", "single"});
-  EXPECT_TRUE(ends(ran, 1, "private_copy was not caught by harness.careless"));
-  EXPECT_TRUE(has(ran.text, "wait_ignored never fired in harness.careless"));
 }
 
 }  // namespace

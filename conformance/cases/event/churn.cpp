@@ -8,17 +8,7 @@ namespace {
 
 constexpr int phases = 3;
 
-void producer(Rank& rank) {
-  const Buffer buffer{block_bytes};
-  const Stream stream;
-  offer("buffer", buffer);
-  const Event event = offer_event("event");
-  for (int phase = 0; phase < phases; ++phase) {
-    write_when_released("use_" + std::to_string(phase), buffer, stream.get(),
-                        [&] { CTS_MUST(cudaEventRecord(event.get(), stream.get())); });
-  }
-  rank.outlast();
-}
+void producer(Rank& rank) { produce_in_phases(rank, phases); }
 
 // The churn is in the consumer, which holds no latch: destroying an event may wait for a held stream.
 void consumer(Rank& /*rank*/) {

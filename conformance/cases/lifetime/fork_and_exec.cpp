@@ -4,12 +4,7 @@
 namespace cts {
 namespace {
 
-void exporter(Rank& rank) {
-  const Buffer buffer{block_bytes, rank.pattern("data")};
-  offer("buffer", buffer);
-  rank.outlast();
-  rank.check("write_after_exec", "open.maps", buffer.holds(rank.pattern("reply")));
-}
+void exporter(Rank& rank) { rank.check("write_after_exec", "open.maps", lend_buffer_expecting(rank, "reply")); }
 
 void importer(Rank& rank) {
   const Mapping mapping{"buffer"};

@@ -5,10 +5,7 @@ namespace cts {
 namespace {
 
 void exporter(Rank& rank) {
-  const Buffer buffer{block_bytes, rank.pattern("data")};
-  offer("buffer", buffer);
-  rank.outlast();
-  rank.check("exporter_data", "close.others_unaffected", buffer.holds(rank.pattern("data")));
+  rank.check("exporter_data", "close.others_unaffected", lend_buffer_expecting(rank, "data"));
 }
 
 void importer(Rank& rank) {

@@ -1,0 +1,56 @@
+#include "judge/differences.hpp"
+
+#include "base/text.hpp"
+
+namespace cts {
+namespace {
+
+void compare_pairs(const ExpectedFile& file, const Platform& platform, std::vector<Difference>& differences) {
+  for (const Pair pair : platform.ordered_pairs()) {
+    const auto last = static_cast<std::size_t>(std::max(pair.source, pair.destination));
+    if (last < file.links.size() && pair.source < pair.destination) {
+      const std::string was = cell(file.links, pair);
+      const std::string now = cell(platform.probed_links, pair);
+      const bool both_known = was != unknown_link && now != unknown_link;
+      if (was != now)
+        differences.push_back({fmt::format("the link {} is {}, not {}", pair.label(), now, was), both_known});
+    }
+    if (last < file.peers.size() && cell(file.peers, pair) && !cell(platform.peers, pair)) {
+      differences.push_back(
+          {fmt::format("GPU {} no longer has GPU {} as a peer", pair.source, pair.destination), true});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Difference> platform_differences(const ExpectedFile& file, const Platform& platform) {
+  std::vector<Difference> differences;
+  if (file.simulated != platform.simulated) {
+    const auto kind = [](const std::string& name) {
+      return name.empty() ? "hardware" : "the simulated machine " + name;
+    };
+    differences.push_back(
+        {fmt::format("the file describes {}, and this is {}", kind(file.simulated), kind(platform.simulated))});
+  }
+  if (!file.gpu.empty() && file.gpu != platform.gpu(0).name) {
+    differences.push_back({fmt::format("the GPU is {}, not {}", platform.gpu(0).name, file.gpu)});
+  }
+  if (!file.driver.empty() && !driver_matches(file.driver, platform.driver)) {
+    differences.push_back(
+        {fmt::format("the driver is {}, not {}", platform.driver.empty() ? "unknown" : platform.driver, file.driver)});
+  }
+  const int gpus = file.gpus.value_or(static_cast<int>(file.links.size()));
+  if (gpus > 0 && gpus != platform.gpu_count()) {
+    differences.push_back(
+        {fmt::format("{} visible, not {}", counted(platform.gpus.size(), "GPU"), gpus), platform.gpu_count() < gpus});
+  }
+  for (const Need need : file.has) {
+    if (!platform.offers(need))
+      differences.push_back({fmt::format("{} is lost: {}", name_of(need), platform.why_lacking(need)), true});
+  }
+  compare_pairs(file, platform, differences);
+  return differences;
+}
+
+}  // namespace cts
