@@ -150,7 +150,7 @@ TEST_F(SlowReports, OnlyTheRefusalThatWasSeenIsAContradiction) {
     return replay("single", {{"LD_PRELOAD", real_root + "/lib/ipc-cts/fixtures/libipc-cts-faults.so"},
                              {"IPC_CTS_ACTIVE_FAULT", fault}});
   };
-  EXPECT_TRUE(ends(with_fault("open_refused"), 1, "CONTRADICTION importer"));
+  EXPECT_TRUE(ends(with_fault("open_refused"), 1, "cudaIpcOpenMemHandle: cudaErrorInvalidResourceHandle"));
   EXPECT_TRUE(ends(replay("single"), 0));
   EXPECT_TRUE(ends(replay("single", {{"CUDA_VISIBLE_DEVICES", ""}}), 2, "cudaErrorNoDevice"));
 }
