@@ -30,7 +30,7 @@ th, td { border: 1px solid var(--line); padding: .25rem .6rem; text-align: left;
 .grid td, .grid th { text-align: center; vertical-align: middle; }
 .grid td { min-width: 4rem; }
 .mark { padding: .05rem .4rem; border-radius: 4px; white-space: nowrap; }
-a { color: inherit; }
+a { color: inherit; text-decoration: none; }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .1rem 1rem; margin: .3rem 0 .6rem; }
 dd { margin: 0; }
 summary { cursor: pointer; margin: .25rem 0; }
