@@ -1,9 +1,12 @@
-// Device-wide readings, which another tenant of the GPU can spoil.
+// Device-wide readings, which another tenant of the GPU can spoil. NVML lists a process later than its memory comes and
+// drops it sooner than its memory goes, so the list alone does not show that a reading can be trusted.
 #pragma once
 
+#include <algorithm>
+#include <climits>
 #include <cstdlib>
 
-#include "kit/calls.hpp"
+#include "kit/latch.hpp"
 #include "kit/nvml.hpp"
 
 namespace cts {
@@ -11,22 +14,50 @@ namespace cts {
 // Large enough to stand out from the driver's own bookkeeping, and small enough for any GPU.
 inline constexpr std::size_t noticeable_bytes = 32_MiB;
 
-inline long long free_memory() {
+// What this process's readings have shown of others.
+struct Company {
+  std::size_t most_listed = 0;
+  long long least_free = LLONG_MAX;
+  long long greatest_rise = 0;
+};
+
+inline Company company;
+
+inline void count_processes() {
+  const auto listed = nvml::processes_on(this_rank().pci(current_gpu()));
+  company.most_listed = std::max(company.most_listed, listed ? listed->size() : SIZE_MAX);
+}
+
+inline long long read_free_memory() {
   std::size_t free = 0;
   std::size_t total = 0;
-  CTS_MUST(cudaMemGetInfo(&free, &total));
-  return static_cast<long long>(free);
+  CTS_QUIETLY(cudaMemGetInfo(&free, &total));
+  count_processes();
+  const auto bytes = static_cast<long long>(free);
+  company.least_free = std::min(company.least_free, bytes);
+  company.greatest_rise = std::max(company.greatest_rise, bytes - company.least_free);
+  return bytes;
+}
+
+inline long long free_memory() {
+  this_rank().step("cudaMemGetInfo(&free, &total)", Site{}, true);
+  return read_free_memory();
 }
 
 inline bool is_about(long long change, std::size_t bytes) {
   return std::llabs(change - static_cast<long long>(bytes)) < static_cast<long long>(noticeable_bytes / 2);
 }
 
-// Whether NVML shows that only this case's `processes` use the current GPU.
-inline bool is_alone(std::size_t processes) {
+// Whether only this case's `processes` have been seen to use the current GPU, now and at each reading. A case frees
+// at most `noticeable_bytes` between its readings, so a greater rise is somebody else's. The case's other roles must be
+// idle while this watches for a newcomer.
+inline bool is_alone(std::size_t processes, double seconds_to_watch = 0.15) {
   if (!this_rank().has(Need::process_list)) return false;
-  const auto listed = nvml::processes_on(this_rank().pci(current_gpu()));
-  return listed && listed->size() <= processes;
+  const long long first = read_free_memory();
+  return !becomes_true(seconds_to_watch, [&] {
+    return std::llabs(read_free_memory() - first) > static_cast<long long>(2_MiB) || company.most_listed > processes ||
+           company.greatest_rise > static_cast<long long>(noticeable_bytes * 3 / 2);
+  });
 }
 
 inline constexpr const char* maybe_not_alone = "another process may be using the GPU";
@@ -36,7 +67,9 @@ inline void check_change(const std::string& name, const std::string& claim, long
                          std::size_t processes, Site site = Site{}) {
   const Finding finding = that(is_about(change, bytes), "a change of about " + std::to_string(bytes / 1_MiB) + " MiB",
                                "another change", std::to_string(change / (1 << 20)) + " MiB");
-  if (finding.agrees || is_alone(processes)) return this_rank().check(name, claim, finding, site);
+  constexpr double seconds_before_blaming = 1;
+  if (finding.agrees || is_alone(processes, seconds_before_blaming))
+    return this_rank().check(name, claim, finding, site);
   this_rank().inconclusive(name, maybe_not_alone, site);
 }
 

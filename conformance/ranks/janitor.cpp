@@ -2,6 +2,7 @@
 
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -13,18 +14,21 @@
 
 namespace cts {
 
-std::set<fs::path> driver_files() {
-  std::set<fs::path> files;
+DriverFiles driver_files() {
+  DriverFiles files;
   for (const auto& path : entries_of("/dev/shm")) {
-    if (path.filename().string().starts_with("cuda.shm.")) files.insert(path);
+    struct stat status {};
+    if (path.filename().string().starts_with("cuda.shm.") && lstat(path.c_str(), &status) == 0)
+      files.emplace(path, status.st_ino);
   }
   return files;
 }
 
-void remove_driver_files(pid_t pid, const std::set<fs::path>& earlier) {
-  for (const auto& path : driver_files()) {
-    const auto parts = split(path.filename().string(), '.');  // cuda.shm.<uid>.<pid in hex>.<n>
-    if (parts.size() == 5 && parts[3] == fmt::format("{:x}", pid) && !earlier.contains(path)) unlink(path.c_str());
+void remove_driver_files(pid_t pid, const DriverFiles& earlier) {
+  for (const auto& file : driver_files()) {
+    const auto parts = split(file.first.filename().string(), '.');  // cuda.shm.<uid>.<pid in hex>.<n>
+    if (parts.size() == 5 && parts[3] == fmt::format("{:x}", pid) && !earlier.contains(file))
+      unlink(file.first.c_str());
   }
 }
 
@@ -34,7 +38,7 @@ namespace {
 constexpr char process_mark = 'P';
 constexpr char folder_mark = 'F';
 
-void clear_up(const std::set<std::string>& charges, const std::set<fs::path>& earlier) {
+void clear_up(const std::set<std::string>& charges, const DriverFiles& earlier) {
   for (const auto& charge : charges) {
     if (charge.front() == process_mark) kill(-std::stoi(charge.substr(1)), SIGKILL);
   }

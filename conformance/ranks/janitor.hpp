@@ -11,10 +11,12 @@
 namespace cts {
 
 // Files that the driver has made in /dev/shm. It leaves one for each process that exports an event.
-std::set<fs::path> driver_files();
+// The inode tells a new file from an old one of the same name, as first processes of PID namespaces make them.
+using DriverFiles = std::set<std::pair<fs::path, ino_t>>;
+DriverFiles driver_files();
 
 // Removes the files that the driver made for the process that knew itself as `pid`, sparing those in `earlier`.
-void remove_driver_files(pid_t pid, const std::set<fs::path>& earlier);
+void remove_driver_files(pid_t pid, const DriverFiles& earlier);
 
 // A helper process that wakes when the supervisor is gone, and removes whatever is still entrusted to it.
 namespace janitor {

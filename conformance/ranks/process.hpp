@@ -4,11 +4,10 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
-#include "base/files.hpp"
+#include "ranks/janitor.hpp"
 #include "terms/terms.hpp"
 
 namespace cts {
@@ -54,7 +53,7 @@ class Process final : public Running {
   [[nodiscard]] int news_descriptor() const override;
 
  private:
-  std::set<fs::path> earlier_driver_files_;
+  DriverFiles earlier_driver_files_;
   bool is_first_in_namespace_;
   pid_t pid_ = 0;
   std::optional<std::string> ending_;

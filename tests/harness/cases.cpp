@@ -5,6 +5,7 @@
 
 #include "kit/ordering.hpp"
 #include "kit/peers.hpp"
+#include "kit/readings.hpp"
 
 namespace cts {
 namespace {
@@ -135,6 +136,35 @@ const Case careless{{.id = "harness.careless",
                      .claims = {claim},
                      .roles = {{"exporter", lend_buffer}, {"importer", read_carelessly}},
                      .catches = {"private_copy", "wait_ignored"}}};
+
+// Tenants that NVML's count does not give away: one that has just left, and one that is still taking memory.
+void read_beside_a_tenant(Rank& rank) {
+  rank.meet("allocated");
+  const long long before = free_memory();
+  rank.meet("read");
+  if (rank.receive<bool>("leaves")) rank.await_end("tenant");
+  check_change("change", claim, free_memory() - before, noticeable_bytes / 2 * 5, 2);
+  rank.send("checked", true);
+}
+
+template <bool leaves>
+void be_a_tenant(Rank& rank) {
+  const Buffer buffer{128_MiB};
+  rank.meet("allocated");
+  rank.meet("read");
+  rank.may_end();
+  rank.send("leaves", leaves);
+  if (leaves) _exit(0);
+  std::vector<Buffer> more;
+  for (more.reserve(20); more.size() < 20; usleep(50'000)) more.emplace_back(4_MiB);
+  rank.receive<bool>("checked");
+}
+const Case tenant_leaves{{.id = "harness.tenant_leaves",
+                          .claims = {claim},
+                          .roles = {{"reader", read_beside_a_tenant}, {"tenant", be_a_tenant<true>}}}};
+const Case tenant_grows{{.id = "harness.tenant_grows",
+                         .claims = {claim},
+                         .roles = {{"reader", read_beside_a_tenant}, {"tenant", be_a_tenant<false>}}}};
 
 // Each way in which a comparison must notice wrong data.
 void spoil_data(Rank& rank) {

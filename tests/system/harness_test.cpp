@@ -74,6 +74,13 @@ TEST_F(Harness, ALatchThatGivesUpIsNeverAFailure) {
   EXPECT_EQ(check_named(only_case(), "blocks")["status"], "inconclusive");
 }
 
+TEST_F(Harness, AReadingThatAPassingTenantMovedIsNeverAFailure) {
+  for (const char* name : {"tenant_leaves", "tenant_grows"}) {
+    EXPECT_TRUE(ends(play(name), 2, "another process may be using the GPU"));
+    EXPECT_EQ(only_case()["status"], "inconclusive");
+  }
+}
+
 TEST_F(Harness, CarriesMessagesDescriptorsAndPlannedEnds) {
   EXPECT_TRUE(ends(play("mailbox"), 0));
   EXPECT_EQ(check_named(only_case(), "descriptor")["status"], "pass");

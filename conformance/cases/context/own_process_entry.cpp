@@ -6,19 +6,21 @@
 namespace cts {
 namespace {
 
-std::size_t listed(const Rank& rank) {
-  return nvml::processes_on(rank.pci(0)).value_or(std::vector<nvml::ProcessEntry>{}).size();
+std::vector<nvml::ProcessEntry> listed(const Rank& rank) {
+  return nvml::processes_on(rank.pci(0)).value_or(std::vector<nvml::ProcessEntry>{});
 }
 
 void worker(Rank& rank) {
-  if (listed(rank) > 0) rank.give_up(maybe_not_alone);
+  if (!listed(rank).empty()) rank.give_up(maybe_not_alone);
   int count = 0;
   CTS_MUST(cudaGetDeviceCount(&count));
-  const std::size_t initialised = listed(rank);
+  const auto initialised = listed(rank);
   CTS_ALLOCATE(cudaSetDevice(0));
-  const auto entries = nvml::processes_on(rank.pci(0)).value_or(std::vector<nvml::ProcessEntry>{});
-  if (entries.size() > 1) rank.give_up(maybe_not_alone);
-  rank.observe("listed_after_init", yes_or_no(initialised > 0));
+  const auto entries = listed(rank);
+  const auto has_gone = [&](const auto& entry) { return entries.empty() || entry.pid != entries[0].pid; };
+  if (entries.size() > 1 || std::any_of(initialised.begin(), initialised.end(), has_gone))
+    rank.give_up(maybe_not_alone);
+  rank.observe("listed_after_init", yes_or_no(!initialised.empty()));
   rank.observe("listed_with_context", yes_or_no(!entries.empty()));
   rank.observe("entry_has_memory", yes_or_no(!entries.empty() && entries[0].bytes > 0));
 }
