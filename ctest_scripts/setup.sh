@@ -185,7 +185,7 @@ install_toolkit() {
   nvcc="$conda_prefix/bin/nvcc"
   mapfile -t packages < <(conda_packages | grep -v -e ^cuda-version= -e ^gxx=)
   # nvcc 12.1 accepts no later g++, and the old C library is what lets a package run on older machines.
-  packages+=("cuda-version=$1" gxx=12 "sysroot_linux-$([[ $(uname -m) == x86_64 ]] && echo 64 || uname -m)=2.28")
+  packages+=("cuda-version=$1" gxx=12 "sysroot_linux-$(uname -m | sed s/x86_64/64/)=2.28")
   [[ -x $nvcc ]] || install_with_conda "${packages[@]}" || give_up "Cannot install CUDA $1. This needs micromamba, mamba or conda."
   use_conda_prefix
 }

@@ -34,6 +34,7 @@ std::vector<std::string> files_of_bundle(const fs::path& folder) {
 }
 
 void write_checksums(const fs::path& folder) {
+  fs::remove(folder / (std::string{checksums_file_name} + ".partial"));  // from an attempt that was killed
   std::string text;
   for (const auto& name : files_of_bundle(folder)) text += fmt::format("{}  {}\n", sha256_of_file(folder / name), name);
   write_file(folder / checksums_file_name, text);

@@ -56,7 +56,7 @@ class BugReport {
   }
 
  private:
-  [[nodiscard]] bool contradicts() const { return is_failure(lead_.status); }
+  [[nodiscard]] bool went_wrong() const { return lead_.status >= Status::fail; }
   [[nodiscard]] bool asks() const { return lead_.status == Status::observed; }
   [[nodiscard]] const Question* question() const {
     const auto found = claims_.questions.find(incident_.info.id);
@@ -67,7 +67,7 @@ class BugReport {
     const std::string& id = incident_.info.id;
     std::string title = id + " found no contradiction";
     if (asks()) title = "Please clarify the documentation: " + (question() != nullptr ? question()->asks : id);
-    if (contradicts()) {
+    if (went_wrong()) {
       title = lead_.status == Status::fail ? fmt::format("{}: wanted {}, and saw {}", id, lead_.wanted, lead_.value)
                                            : fmt::format("{}: {} ({})", id, name_of(lead_.status), lead_.value);
     }

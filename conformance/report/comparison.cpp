@@ -48,6 +48,7 @@ void print_advice(const Comparison& comparison) {
   if (!comparison.variations.empty()) say("\nVersions and settings that differ\n", Colour::bold);
   for (const auto& [trait, members_by_value] : comparison.variations) {
     std::vector<std::string> parts;
+    parts.reserve(members_by_value.size());
     for (const auto& [value, members] : members_by_value)
       parts.push_back(fmt::format("{} ({})", value, joined_briefly(members, 3)));
     say(fmt::format("  {}: {}\n", trait, joined_briefly(parts, most_members_named)));

@@ -57,7 +57,7 @@ fail() {
 
 slurmctld
 for node in n1 n2 n3 n4; do slurmd -N "$node"; done
-for _ in {1..100}; do [[ $(sinfo --noheader --states=idle --format=%D) == 4 ]] && break || sleep 0.2; done
+while [[ $(sinfo --noheader --states=idle --format=%D) != 4 ]] && ((SECONDS < 60)); do sleep 0.2; done
 # The controller still takes this node for healthy, and hands it out.
 kill -KILL "$(<n4.pid)"
 

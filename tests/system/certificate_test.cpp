@@ -124,7 +124,7 @@ TEST_F(Verify, NoticesAnUnfinishedOrEmptiedCase) {
 TEST_F(Verify, NoticesASkipThatThePlatformDoesNotJustify) {
   for (const std::string need : {"legacy_memory", "peers"}) {  // one that it has, and one that the case does not need
     rewrite_journal("memory.open_twice", 2,
-                    "{\"kind\":\"unsupported\",\"name\":\"needs\",\"need\":\"" + need + "\"}\n" + journal_end);
+                    to_line({{"kind", "unsupported"}, {"name", "needs"}, {"need", need}}) + journal_end);
     expect_denied("memory.open_twice was skipped for lack of " + need +
                   ", which the recorded platform does not justify");
   }

@@ -114,6 +114,17 @@ TEST_F(Reports, NamesNoHostUserOrGpuUnlessAsked) {
   }
 }
 
+TEST_F(Reports, ACaseThatHungTheHostIsToldAsFarAsItCame) {
+  run({"copy.ipc_delivery", "--sim", "pxb-4"});
+  const std::string journal = folder() + "/journals/copy.ipc_delivery.jsonl";
+  const std::string whole = read_bytes(journal, mebibyte);
+  write_file(journal, whole.substr(0, whole.find("\"check\"", whole.find("\"2->3\""))));
+  ASSERT_TRUE(ends(report("copy.ipc_delivery"), 0));
+  EXPECT_TRUE(written("report.md").starts_with("# copy.ipc_delivery: incomplete (started and never ended)"));
+  EXPECT_TRUE(has(written("report.md"), "cudaIpcOpenMemHandle("));
+  EXPECT_TRUE(has(written("repro.cu"), "pairs = {{2, 3}};"));
+}
+
 TEST_F(Reports, RefusesWhatCannotBeReportedAndOverwritesNothing) {
   run({"event.no_timing", "peer.lazy_scope", "--sim", "single"});
   EXPECT_TRUE(ends(report("event.*"), 2, "give one exact id"));

@@ -159,10 +159,7 @@ class ForkedRank final : public Rank {
       case RecordKind::unsupported: return print("left out", record);
       case RecordKind::inconclusive: return doubt(board.doubts, record);
       case RecordKind::spoiled: return doubt(board.spoiled, record);
-      case RecordKind::blocked: return end_early(record);
-      case RecordKind::gave_up: return end_early(record);
-      case RecordKind::error: return end_early(record);
-      default: return;
+      default: return record.ends_round_early() ? end_early(record) : void();
     }
   }
   static std::string figure_of(const Record& record) { return std::to_string(record.number) + " " + record.value; }
