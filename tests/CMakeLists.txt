@@ -3,12 +3,15 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 set(CMAKE_GTEST_DISCOVER_TESTS_DISCOVERY_MODE PRE_TEST)
 add_compile_options(-O0)
+# The sanitizers are for the code under test, and would double the time that the tests take to compile.
+set(uninstrumented -fno-sanitize=all -g0)
 
 function(cts_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_executable(${name}_tests ${sources})
   target_include_directories(${name}_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_compile_options(${name}_tests PRIVATE ${uninstrumented})
   target_link_libraries(${name}_tests PRIVATE GTest::gtest_main ${arg_USES})
   target_compile_definitions(${name}_tests PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}" BUILD_ROOT="${PROJECT_BINARY_DIR}"
     NVCC="${CMAKE_CUDA_COMPILER}")

@@ -31,8 +31,8 @@ inline void count_processes() {
 inline long long read_free_memory() {
   std::size_t free = 0;
   std::size_t total = 0;
-  CTS_QUIETLY(cudaMemGetInfo(&free, &total));
   count_processes();
+  CTS_QUIETLY(cudaMemGetInfo(&free, &total));
   const auto bytes = static_cast<long long>(free);
   company.least_free = std::min(company.least_free, bytes);
   company.greatest_rise = std::max(company.greatest_rise, bytes - company.least_free);

@@ -18,9 +18,9 @@ void importer(Rank& rank) {
     for (int done = 0; done < count; ++done) Mapping{offered}.close();
   };
   workbench();
-  cycle(10);  // The first open may set things up for good.
+  cycle(10);                               // The first open may set things up for good.
+  const long long memory = free_memory();  // before the count, because it starts NVML, which holds descriptors
   const long long descriptors = open_descriptors();
-  const long long memory = free_memory();
   cycle(2000);
   const long long leaked = open_descriptors() - descriptors;
   rank.observe("descriptors_grow", yes_or_no(leaked > 0));
