@@ -5,8 +5,10 @@ find_package(CUDAToolkit 12.1 REQUIRED)
 
 # Machine code from the oldest generation that the toolkit supports, and PTX for what is yet to come.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  if(CUDAToolkit_VERSION_MAJOR LESS 13)
+  if(CUDAToolkit_VERSION VERSION_LESS 12.8)
     set(CMAKE_CUDA_ARCHITECTURES 70-real 80-real 90)
+  elseif(CUDAToolkit_VERSION_MAJOR LESS 13)
+    set(CMAKE_CUDA_ARCHITECTURES 70-real 80-real 90 100-real 120-real)
   else()
     set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 100-real 120-real)
   endif()

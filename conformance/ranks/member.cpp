@@ -42,6 +42,9 @@ Member::Member(std::span<char*> arguments)
   for (std::size_t index = first_outbox; index < arguments.size(); ++index) {
     outboxes_.emplace_back(number_at(arguments, index));
   }
+  // A program that a case execs is no rank.
+  for (std::size_t index = arena_file; index < arguments.size(); ++index)
+    fcntl(number_at(arguments, index), F_SETFD, FD_CLOEXEC);
   set_step("started", "");
 }
 

@@ -90,6 +90,9 @@ const Case prints{alone("prints", [](Rank& rank) {
   std::puts("</pre><i>]]>\x1b\xff");
   rank.check("count", claim, equal(1, 2));
 })};
+const Case execs{alone("execs", [](Rank& rank) {
+  rank.check("withheld", claim, equal(0, std::system("! ls -l /proc/$$/fd | grep ipc-cts-arena")));
+})};
 const Case checks_nothing{alone("checks_nothing", [](Rank& rank) { rank.observe("value", "1"); })};
 const Case cites_another_claim{
     alone("cites_another_claim", [](Rank& rank) { rank.check("agrees", "open.counted", equal(1, 1)); })};

@@ -87,6 +87,8 @@ TEST_F(Harness, CarriesMessagesDescriptorsAndPlannedEnds) {
   EXPECT_EQ(check_named(only_case(), "ending")["value"], "exit 7");
 }
 
+TEST_F(Harness, PassesItsDescriptorsToNoProgramThatACaseStarts) { EXPECT_TRUE(ends(play("execs"), 0, "1 pass")); }
+
 TEST_F(Harness, SaysWhatWrongDataLooksLike) {
   play("shapes");
   const std::map<std::string, std::string> shapes{{"right", "every byte right"},

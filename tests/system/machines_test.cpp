@@ -6,6 +6,13 @@
 namespace cts {
 namespace {
 
+// A new case has no recorded outcomes until somebody runs it on hardware. A certificate may require it only after that.
+bool must_be_recorded(const std::string& id) {
+  static const std::string required = read_text(SOURCE_ROOT "/conformance/required-cases.toml", mebibyte);
+  static const std::string recorded = read_text(SOURCE_ROOT "/tests/data/h100-results.json", 8 * mebibyte);
+  return has(required, '"' + id + '"') || has(recorded, '"' + id + '"');
+}
+
 class Machines : public Runs {
  protected:
   // With work deferred and each assumption switched, the machine has no file, and so no check may depend on either.
@@ -19,7 +26,7 @@ class Machines : public Runs {
     const Json stored = results();
     for (const Json& one_case : stored["cases"]) {
       for (const Json& check : one_case["checks"]) {
-        const bool is_unrecorded = has_file && check["verdict"] == "new";
+        const bool is_unrecorded = has_file && check["verdict"] == "new" && must_be_recorded(one_case["id"]);
         EXPECT_FALSE(is_unrecorded || check["verdict"] == "noted" || check["status"] == "inconclusive")
             << one_case["id"] << check;
       }
@@ -71,7 +78,8 @@ TEST_F(SlowMachines, SingleAnswersAsTheH100Did) {
   std::set<std::string> left_out;
   for (const Json& one_case : simulated["cases"]) {
     const Json& first = one_case["checks"][0];
-    if (first["value"] == "too little free GPU memory" || (first.contains("need") && is_privilege(first["need"])))
+    if (first["value"] == "too little free GPU memory" || (first.contains("need") && is_privilege(first["need"])) ||
+        !must_be_recorded(one_case["id"]))
       left_out.insert(one_case["id"]);
   }
   Checks ours = checks_in(simulated, left_out);
