@@ -20,6 +20,7 @@ void visit_optional_fields(Visitor visit) {
   visit("site", &Record::site);
   visit("role", &Record::role);
   visit("seconds", &Record::seconds);
+  visit("by_neighbour", &Record::by_neighbour);
 }
 
 }  // namespace

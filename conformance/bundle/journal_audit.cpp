@@ -14,12 +14,11 @@ std::size_t count_of(RecordKind kind, const std::vector<Record>& journal) {
 }
 
 Defect frame_defect(const CaseInfo& info, const std::vector<Record>& journal) {
-  if (journal.empty()) return "is missing: it never started";
   if (count_of(RecordKind::begin, journal) > 1 || count_of(RecordKind::end, journal) > 1) {
     return "is duplicated: its journal holds more than one run";
   }
   if (journal.front().kind != RecordKind::begin || journal.front().name != info.id) return "has another case's journal";
-  if (journal.back().kind != RecordKind::end) return "is unfinished: it started and never ended";
+  if (journal.back().kind != RecordKind::end) return "goes on after its end";
   const auto conditional = split(journal.front().detail, ' ');
   for (const auto& claim : info.claims) {
     const bool excused = contains(conditional, claim) && !contains(info.conditional_claims, claim);
@@ -94,12 +93,15 @@ Defect library_defect(const std::vector<Record>& journal) {
 
 }  // namespace
 
-std::optional<std::string> journal_defect(const CaseInfo& info, const Platform& platform,
-                                          const std::vector<Record>& journal) {
+std::optional<Denial> journal_defect(const CaseInfo& info, const Platform& platform,
+                                     const std::vector<Record>& journal) {
+  if (journal.empty()) return Denial{info.id + " is missing: it never started", Ground::not_learnt};
+  if (count_of(RecordKind::end, journal) == 0)
+    return Denial{info.id + " is unfinished: it started and never ended", Ground::not_learnt};
   const Schedule due = schedule(info, platform);
   for (const Defect& defect : {frame_defect(info, journal), skip_defect(due, platform, journal),
                                round_defect(due, journal), library_defect(journal)}) {
-    if (defect) return info.id + " " + *defect;
+    if (defect) return Denial{info.id + " " + *defect};
   }
   return std::nullopt;
 }

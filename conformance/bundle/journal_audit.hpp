@@ -2,13 +2,14 @@
 #pragma once
 
 #include "catalogue/cases.hpp"
+#include "judge/denial.hpp"
 #include "platform/platform.hpp"
 
 namespace cts {
 
 // The first defect, or nothing.
-std::optional<std::string> journal_defect(const CaseInfo& info, const Platform& platform,
-                                          const std::vector<Record>& journal);
+std::optional<Denial> journal_defect(const CaseInfo& info, const Platform& platform,
+                                     const std::vector<Record>& journal);
 
 // Needs that the platform is said to lack, although its own GPUs and peers show that it has them.
 std::vector<std::string> platform_defects(const Platform& platform);

@@ -11,7 +11,9 @@ namespace {
 
 using Defects = std::vector<std::string>;
 
-void append(Defects& defects, const Defects& more) { defects.insert(defects.end(), more.begin(), more.end()); }
+void deny_for(Certificate& certificate, const Defects& defects) {
+  for (const auto& defect : defects) certificate.deny({defect});
+}
 
 Defects plan_defects(const ResultsFolder& folder, const Plan& plan, const std::vector<CaseInfo>& required) {
   Defects defects = platform_defects(plan.platform);
@@ -113,7 +115,7 @@ Assessment assess_journals(const ResultsFolder& folder, const Manifest& manifest
                            const Standard& standard) {
   const auto required = editions.required_by(manifest.certificate.edition);
   const Plan plan = folder.read_plan();
-  Defects defects = plan_defects(folder, plan, required);
+  std::vector<Denial> defects;
   std::vector<CaseResult> cases;
   for (const CaseInfo& info : required) {
     const auto journal = read_journal(folder.journal(info.id, 1));
@@ -122,10 +124,11 @@ Assessment assess_journals(const ResultsFolder& folder, const Manifest& manifest
   }
   Assessment assessment{conclude(plan, std::move(cases), standard)};
   Certificate& certificate = assessment.certificate;
-  certificate = assess(assessment.results, required, Requirements{manifest.certificate.requirements});
+  certificate = assess(assessment.results, Requirements{manifest.certificate.requirements});
   certificate.edition = manifest.certificate.edition;
   certificate.requirements = manifest.certificate.requirements;
-  append(certificate.denials, defects);
+  deny_for(certificate, plan_defects(folder, plan, required));
+  for (Denial& defect : defects) certificate.deny(std::move(defect));
   return assessment;
 }
 
@@ -151,13 +154,14 @@ Assessment verify_bundle(const fs::path& folder, const Editions& editions, const
     attempt([&] {
       const Manifest manifest = read_manifest(folder);
       assessment = assess_journals(ResultsFolder{folder}, manifest, editions, standard);
-      append(assessment.certificate.denials, manifest_defects(manifest, assessment));
-      append(assessment.certificate.denials, results_defects(folder, assessment.results));
+      deny_for(assessment.certificate, manifest_defects(manifest, assessment));
+      deny_for(assessment.certificate, results_defects(folder, assessment.results));
       if (!holds("report.html")) damage.emplace_back("report.html is missing");
     });
   }
+  deny_for(assessment.certificate, damage);
   auto& denials = assessment.certificate.denials;
-  denials.insert(denials.begin(), damage.begin(), damage.end());
+  std::rotate(denials.begin(), denials.end() - std::ssize(damage), denials.end());  // Damage is told first.
   return assessment;
 }
 

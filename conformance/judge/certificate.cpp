@@ -22,27 +22,6 @@ void list_checks(const CaseResult& result, const std::function<bool(const Check&
   }
 }
 
-bool is_inconclusive(const Check& check) { return check.status == Status::inconclusive; }
-
-// A run that learnt little must not pass for one that found nothing wrong.
-void require_enough_evidence(const Results& results, const std::vector<CaseInfo>& required, Certificate& certificate) {
-  std::size_t ran = 0;
-  std::size_t empty_handed = 0;
-  for (const CaseResult& result : results.cases) {
-    if (result.status == Status::unsupported) continue;
-    ++ran;
-    const auto gave_up = [](const Check& check) { return is_inconclusive(check) && check.name.ends_with(completion); };
-    empty_handed += std::any_of(result.checks.begin(), result.checks.end(), gave_up) ? 1 : 0;
-    const CaseInfo* info = find_case(required, result.run.id);
-    if (info != nullptr && info->profile == Profile::quick) list_checks(result, is_inconclusive, certificate.denials);
-  }
-  if (ran == 0) certificate.denials.emplace_back("no case could run");
-  if (empty_handed * 10 > ran) {
-    certificate.denials.push_back(
-        fmt::format("{} of the {} cases that ran gave up, which is more than a tenth", empty_handed, ran));
-  }
-}
-
 std::vector<std::string> coverage_of(const Results& results) {
   std::set<std::string> claims;
   std::size_t checks = 0;
@@ -68,42 +47,44 @@ std::vector<std::string> coverage_of(const Results& results) {
 
 }  // namespace
 
-std::vector<std::string> lacks_of(const Results& results) {
-  std::map<std::string, std::set<std::string>> cases_by_need;
-  for (const CaseResult& result : results.cases) {
-    for (const Check& check : result.checks) {
-      if (check.status == Status::unsupported && check.need) cases_by_need[name_of(*check.need)].insert(result.run.id);
-    }
-  }
-  std::vector<std::string> lines;
-  const auto& lacks = results.plan.platform.lacks;
-  lines.reserve(cases_by_need.size());
-  for (const auto& [need, ids] : cases_by_need) {
-    lines.push_back(fmt::format("in {}: {} ({})", counted(ids.size(), "case"), need,
-                                lacks.contains(need) ? lacks.at(need) : "some pairs lack it"));
-  }
-  return lines;
+void Certificate::deny(Denial denial) {
+  gravest = std::max(gravest, denial.ground);
+  denials.push_back(std::move(denial.text));
 }
 
-Certificate assess(const Results& results, const std::vector<CaseInfo>& required, const Requirements& requirements) {
-  Certificate certificate{
-      .denials = requirements.unmet_by(results), .covered = coverage_of(results), .uncovered = lacks_of(results)};
-  auto& denials = certificate.denials;
-  if (!results.simulated.empty()) denials.push_back("the run was simulated, on the machine " + results.simulated);
-  if (!results.fault.empty()) denials.push_back("the run had a fault injected: " + results.fault);
+ExitCode Certificate::code() const {
+  if (is_granted()) return ExitCode::green;
+  return gravest == Ground::not_learnt ? ExitCode::unjudged : ExitCode::red;
+}
+
+Certificate assess(const Results& results, const Requirements& requirements) {
+  const Platform& platform = results.plan.platform;
+  Certificate certificate{.covered = coverage_of(results), .uncovered = lacks_in(results.cases, platform)};
+  for (Denial& unmet : requirements.unmet_by(results)) certificate.deny(std::move(unmet));
+  if (!results.simulated.empty())
+    certificate.deny({"the run was simulated, on the machine " + results.simulated, Ground::not_hardware});
+  if (!results.fault.empty())
+    certificate.deny({"the run had a fault injected: " + results.fault, Ground::not_hardware});
+  for (const Need need : {Need::legacy_memory, Need::events}) {
+    if (platform.offers(need)) continue;
+    certificate.deny({fmt::format("a certificate needs memory and event IPC, and the machine lacks {}: {}",
+                                  name_of(need), platform.why_lacking(need))});
+  }
+  std::vector<std::string> failures;
   for (const CaseResult& result : results.cases) {
-    // A case that did not end is told once, by the audit of its journal.
-    const auto denies = [](const Check& check) {
-      return check.verdict >= Verdict::unjudged && check.status != Status::incomplete;
-    };
-    list_checks(result, denies, denials);
+    list_checks(
+        result, [](const Check& check) { return is_red(check.verdict); }, failures);
     list_checks(
         result, [](const Check& check) { return check.verdict == Verdict::known; }, certificate.known);
     list_checks(
         result, [](const Check& check) { return check.verdict == Verdict::noted; }, certificate.details);
-    list_checks(result, is_inconclusive, certificate.uncovered);
+    list_checks(
+        result, [](const Check& check) { return check.by_neighbour; }, certificate.uncovered);
   }
-  require_enough_evidence(results, required, certificate);
+  for (auto& failure : failures) certificate.deny({std::move(failure)});
+  for (const Unlearnt& one : results.unlearnt) certificate.deny({"not learnt, " + one.text(), Ground::not_learnt});
+  if (results.code != ExitCode::green && failures.empty() && results.unlearnt.empty())
+    certificate.deny({"no case could run", Ground::not_learnt});
   return certificate;
 }
 

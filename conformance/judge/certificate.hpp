@@ -13,17 +13,17 @@ struct Certificate {
   std::vector<std::string> known{};
   std::vector<std::string> details{};
   std::vector<std::string> uncovered{};
+  Ground gravest = Ground::not_hardware;  // of the denials
 
+  void deny(Denial denial);
   [[nodiscard]] bool is_granted() const { return denials.empty(); }
+  [[nodiscard]] ExitCode code() const;
 };
 
 inline constexpr std::string_view whose_verdict =
     "This is the verdict of ipc-cts, an independent test suite. It is not NVIDIA's, and NVIDIA does not endorse it.";
 
-// For each need that some case or pair lacked: how many cases, and why.
-std::vector<std::string> lacks_of(const Results& results);
-
 // The results must have been judged with no expected file, so that editing one cannot earn a certificate.
-Certificate assess(const Results& results, const std::vector<CaseInfo>& required, const Requirements& requirements);
+Certificate assess(const Results& results, const Requirements& requirements);
 
 }  // namespace cts

@@ -95,7 +95,7 @@ class Interpreter {
     if (both_observed && earlier.value != finding.value) {
       earlier.status = Status::error;
       earlier.value = fmt::format("observed twice, as {} and as {}", earlier.value, finding.value);
-    } else if (finding.status > earlier.status) {
+    } else if (std::pair{finding.status, finding.is_unlearnt()} > std::pair{earlier.status, earlier.is_unlearnt()}) {
       earlier = std::move(finding);
     }
   }
@@ -114,7 +114,8 @@ class Interpreter {
                     record.site,
                     subject ? subject : round_.pair,
                     mechanism_,
-                    record.need};
+                    record.need,
+                    record.by_neighbour};
     if (record.kind == RecordKind::check && !contains(declared_claims_, record.claim)) {
       finding.status = Status::error;
       finding.value = "the check cites " + record.claim + ", which the case does not declare";

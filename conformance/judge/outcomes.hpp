@@ -31,6 +31,17 @@ struct Outcome {
   std::optional<Pair> pair{};
   std::optional<Mechanism> mechanism{};
   std::optional<Need> need{};
+  bool by_neighbour = false;  // as in Record
+
+  // It was planned and has no answer. Only a reading that a neighbour spoiled is excused.
+  [[nodiscard]] bool is_unlearnt() const {
+    return status >= Status::incomplete || (status == Status::inconclusive && !by_neighbour);
+  }
+
+  // It ran, and saw what it set out to see.
+  [[nodiscard]] bool is_answer() const {
+    return status == Status::pass || status == Status::fail || status == Status::observed;
+  }
 };
 
 struct Measurement {

@@ -54,16 +54,23 @@ std::string outcomes_section(const std::vector<CaseRun>& runs, const std::vector
     fail("cannot record: {} is {} in one repeat and {} in another", key, first.empty() ? "a pass" : first,
          line.empty() ? "a pass" : line);
   };
+  std::map<std::string, std::string> spoiled;
   for (const CaseRun& run : runs) {
     for (const auto& name : run.completed) add(run.id + "/" + name, "");
     for (const Outcome& outcome : run.outcomes) {
       const std::string key = run.id + "/" + outcome.name;
-      if (outcome.status >= Status::incomplete) {
+      if (outcome.is_unlearnt()) {
         fail("cannot record: {} is `{}` ({}); run it again", key, name_of(outcome.status), outcome.value);
       }
-      if (outcome.status == Status::unsupported || outcome.status == Status::inconclusive) continue;
-      add(key, line_of(key, outcome, deviations));
+      if (outcome.status == Status::inconclusive) {
+        spoiled.emplace(key, outcome.value);
+      } else if (outcome.status != Status::unsupported) {
+        add(key, line_of(key, outcome, deviations));
+      }
     }
+  }
+  for (const auto& [key, why] : spoiled) {
+    if (!lines.contains(key)) fail("cannot record: {} was not learnt ({}); run it again on an idle GPU", key, why);
   }
   std::string text = "[outcomes]\n";
   for (const auto& [key, line] : lines) {

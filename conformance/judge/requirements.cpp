@@ -40,20 +40,21 @@ void Requirements::add(const std::string& key, const std::string& value) {
   }
 }
 
-std::vector<std::string> Requirements::unmet_by(const Results& results) const {
+std::vector<Denial> Requirements::unmet_by(const Results& results) const {
   const Platform& platform = results.plan.platform;
-  std::vector<std::string> unmet;
+  std::vector<Denial> unmet;
   // A promise about all pairs means little if GPUs are hidden, unless their number is given.
   const bool means_all = all_gpus_ || (gpus_ == 0 && (all_peers_ || !link_.empty()));
   const int wanted = means_all ? platform.gpus_installed() : gpus_;
   if (results.gpus_tested < wanted) {
     const char* reason = platform.gpus_installed() > platform.gpu_count() ? "hidden or dead" : "missing or untested";
-    unmet.push_back(fmt::format("{} are required, and {} tested of {} installed: the rest are {}",
-                                counted(static_cast<std::size_t>(wanted), "GPU"), results.gpus_tested,
-                                platform.gpus_installed(), reason));
+    unmet.push_back({fmt::format("{} are required, and {} tested of {} installed: the rest are {}",
+                                 counted(static_cast<std::size_t>(wanted), "GPU"), results.gpus_tested,
+                                 platform.gpus_installed(), reason),
+                     platform.gpu_count() < wanted ? Ground::finding : Ground::not_learnt});
   }
   if (all_gpus_ && !platform.gpus_on_bus)
-    unmet.emplace_back("all GPUs are required, and the PCI bus is hidden; give their number");
+    unmet.push_back({"all GPUs are required, and the PCI bus is hidden; give their number"});
   std::vector<std::string> strangers;
   std::vector<std::string> other_links;
   for (const Pair pair : platform.ordered_pairs()) {
@@ -63,12 +64,14 @@ std::vector<std::string> Requirements::unmet_by(const Results& results) const {
   }
   constexpr std::size_t most_named = 8;
   if (!strangers.empty())
-    unmet.push_back("all pairs must be peers, and these are not: " + joined_briefly(strangers, most_named));
+    unmet.push_back({"all pairs must be peers, and these are not: " + joined_briefly(strangers, most_named)});
   if (!other_links.empty())
-    unmet.push_back(fmt::format("every link must be {}, and {}", link_, joined_briefly(other_links, most_named)));
+    unmet.push_back({fmt::format("every link must be {}, and {}", link_, joined_briefly(other_links, most_named))});
+  if (!link_.empty() && platform.gpu_count() == 1)
+    unmet.push_back({fmt::format("every link must be {}, and with one GPU there is no link", link_)});
   for (const Need need : needs_) {
     if (!platform.offers(need))
-      unmet.push_back(fmt::format("{} is required: {}", name_of(need), platform.why_lacking(need)));
+      unmet.push_back({fmt::format("{} is required: {}", name_of(need), platform.why_lacking(need))});
   }
   return unmet;
 }

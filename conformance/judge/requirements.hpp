@@ -1,6 +1,7 @@
 // What the owner of a machine says that it should have: the value of `--require`.
 #pragma once
 
+#include "judge/denial.hpp"
 #include "judge/results.hpp"
 
 namespace cts {
@@ -10,8 +11,8 @@ class Requirements {
   // Such as "gpus=8,peers=all". Throws if it cannot be understood.
   explicit Requirements(const std::string& text);
 
-  // One line for each that the run does not meet.
-  [[nodiscard]] std::vector<std::string> unmet_by(const Results& results) const;
+  // One for each that the run does not meet.
+  [[nodiscard]] std::vector<Denial> unmet_by(const Results& results) const;
 
  private:
   void add(const std::string& key, const std::string& value);

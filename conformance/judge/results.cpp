@@ -1,26 +1,6 @@
 #include "judge/results.hpp"
 
-#include <set>
-
 namespace cts {
-namespace {
-
-// A GPU counts once something was learnt on it. A finding that names no pair was made on GPU 0.
-int count_gpus_tested(const std::vector<CaseResult>& cases) {
-  std::set<int> gpus;
-  for (const CaseResult& result : cases) {
-    for (const Check& check : result.checks) {
-      if (check.verdict == Verdict::uncovered || check.verdict == Verdict::unjudged ||
-          check.status == Status::unsupported)
-        continue;
-      const Pair pair = check.pair.value_or(Pair{});
-      gpus.insert({pair.source, pair.destination});
-    }
-  }
-  return static_cast<int>(gpus.size());
-}
-
-}  // namespace
 
 CTS_DEFINE_JSON(Plan, version, program_hash, profile, seed, timeout, repeat, disruptive, fail_fast, sim, topology,
                 fault, expected, preload, cases, platform, node, began)
@@ -58,6 +38,7 @@ Results conclude(Plan plan, std::vector<CaseResult> cases, const Standard& stand
   }
   results.matrix = pair_matrix(results.cases, platform);
   results.diagnosis = diagnose(results.matrix, platform);
+  results.unlearnt = unlearnt_in(results.cases);
   results.gpus_tested = count_gpus_tested(results.cases);
   results.code = exit_code(results.cases, results.differences);
   return results;

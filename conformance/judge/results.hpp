@@ -3,6 +3,7 @@
 
 #include <unordered_set>
 
+#include "judge/coverage.hpp"
 #include "judge/diagnosis.hpp"
 
 namespace cts {
@@ -41,6 +42,7 @@ struct Results {
   std::vector<CaseResult> cases{};
   std::vector<PairRow> matrix{};
   std::optional<Diagnosis> diagnosis{};
+  std::vector<Unlearnt> unlearnt{};
   int gpus_tested = 0;
   ExitCode code = ExitCode::unjudged;
 };

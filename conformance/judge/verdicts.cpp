@@ -62,7 +62,7 @@ std::vector<Check> unanswered_lines(const CaseRun& run, const ExpectedFile& file
 
 Check judge_outcome(const std::string& case_id, const Outcome& outcome, const Standard& standard,
                     const Platform& platform) {
-  if (outcome.status >= Status::incomplete) return {outcome, Verdict::unjudged};
+  if (outcome.is_unlearnt()) return {outcome, Verdict::unjudged};
   if (outcome.status == Status::inconclusive) return {outcome, Verdict::uncovered};
   if (outcome.status == Status::unsupported) {
     // A pair may lack what the machine has. Losing one pair is a difference in the platform.

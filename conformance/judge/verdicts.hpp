@@ -39,6 +39,7 @@ Check judge_outcome(const std::string& case_id, const Outcome& outcome, const St
                     const Platform& platform);
 CaseResult judge_case(CaseRun run, const Standard& standard, const Platform& platform);
 
+// The one rule, for every command that judges.
 ExitCode exit_code(const std::vector<CaseResult>& cases, const std::vector<Difference>& differences);
 
 }  // namespace cts

@@ -106,6 +106,7 @@ class Rank {
     report({.kind = RecordKind::measurement, .name = name, .value = unit, .number = number, .low = low, .high = high});
   }
 
+  // The check was planned and has no answer, so the run cannot be green.
   void inconclusive(const std::string& name, const std::string& why, Site site = Site{}) {
     report({.kind = RecordKind::inconclusive, .name = name, .value = why}, site);
   }

@@ -62,6 +62,18 @@ inline bool is_alone(std::size_t processes, double seconds_to_watch = 0.15) {
 
 inline constexpr const char* maybe_not_alone = "another process may be using the GPU";
 
+// The one kind of inconclusive result that leaves a run green.
+inline void spoiled_by_neighbour(const std::string& name, const char* why = maybe_not_alone, Site site = Site{}) {
+  this_rank().report({.kind = RecordKind::inconclusive, .name = name, .value = why, .by_neighbour = true}, site);
+}
+
+// A reading that could not be made must not pass for an empty list.
+inline std::vector<nvml::ProcessEntry> processes_listed_on(int gpu, Site site = Site{}) {
+  const auto listed = nvml::processes_on(this_rank().pci(gpu));
+  if (!listed) this_rank().give_up("NVML no longer lists the GPU's processes", site);
+  return *listed;
+}
+
 // Checks that free memory rose by about `bytes`. Anything else fails only if nobody else can have caused it.
 inline void check_change(const std::string& name, const std::string& claim, long long change, std::size_t bytes,
                          std::size_t processes, Site site = Site{}) {
@@ -70,12 +82,13 @@ inline void check_change(const std::string& name, const std::string& claim, long
   constexpr double seconds_before_blaming = 1;
   if (finding.agrees || is_alone(processes, seconds_before_blaming))
     return this_rank().check(name, claim, finding, site);
-  this_rank().inconclusive(name, maybe_not_alone, site);
+  spoiled_by_neighbour(name, maybe_not_alone, site);
 }
 
 // Observes whether a change in free memory is nothing or is `noticeable_bytes`.
 inline void observe_change(const std::string& name, long long change, std::size_t processes, Site site = Site{}) {
-  if (!is_alone(processes)) return this_rank().inconclusive(name, maybe_not_alone, site);
+  if (!this_rank().supports(name, Need::process_list)) return;
+  if (!is_alone(processes)) return spoiled_by_neighbour(name, maybe_not_alone, site);
   const char* otherwise = is_about(change, 0) ? "no" : "partly";
   this_rank().observe(name, is_about(change, noticeable_bytes) ? "yes" : otherwise, site);
 }

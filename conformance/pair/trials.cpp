@@ -24,12 +24,17 @@ bool can_run(const CaseInfo& info, const Halves& halves, SharingResult& result) 
   return result.remarks.empty();
 }
 
+// The exit code of each Crossing.
+constexpr std::array crossing_codes{ExitCode::skipped, ExitCode::green, ExitCode::unjudged, ExitCode::red};
+
+Crossing crossing_of(ExitCode code) {
+  return static_cast<Crossing>(std::find(crossing_codes.begin(), crossing_codes.end(), code) - crossing_codes.begin());
+}
+
 void add_case(SharingResult& result, const CaseResult& judged) {
   result.cases.push_back(judged.run.id);
+  result.crossing = std::max(result.crossing, crossing_of(exit_code({judged}, {})));
   for (const Check& check : judged.checks) {
-    Crossing crossing = check.status == Status::pass ? Crossing::works : Crossing::unjudged;
-    if (is_failure(check.status)) crossing = Crossing::fails;
-    result.crossing = std::max(result.crossing, crossing);
     if (check.status == Status::pass) {
       ++result.checks_passed;
       continue;
@@ -45,8 +50,7 @@ void add_case(SharingResult& result, const CaseResult& judged) {
 ExitCode PairResult::code() const {
   Crossing worst = Crossing::unsupported;
   for (const auto& [kind, result] : kinds) worst = std::max(worst, result.crossing);
-  constexpr std::array codes{ExitCode::skipped, ExitCode::green, ExitCode::unjudged, ExitCode::red};
-  return codes.at(static_cast<std::size_t>(worst));
+  return crossing_codes.at(static_cast<std::size_t>(worst));
 }
 
 PairResult try_sharing(const Halves& halves, const std::vector<CaseInfo>& cases, const Standard& standard,

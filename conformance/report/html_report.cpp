@@ -30,9 +30,7 @@ Html verdict_header(const Results& results, const Certificate* certificate) {
   Html text = Html{"h1", title_of(results, certificate)} + Html{"p", coverage_line(results)} +
               Html{"p", platform_line(results.plan.platform)};
   text += Html{"p", certificate == nullptr ? verdict_line(results) : std::string{whose_verdict}};
-  for (const Difference& difference : results.differences) {
-    text += Html{"p", (difference.is_red ? "Regressed: " : "Unlike the expected file: ") + difference.text};
-  }
+  for (const Remark& remark : remarks_on(results)) text += Html{"p", remark.text};
   Html header{R"(header class="{}")", text, is_good ? "good" : "bad"};
   for (const auto& line : banners(results.simulated, results.fault)) header += Html{R"(p class="banner warn")", line};
   return header;
@@ -40,7 +38,7 @@ Html verdict_header(const Results& results, const Certificate* certificate) {
 
 Html statements(const Results& results, const Certificate* certificate) {
   if (certificate == nullptr) {
-    const auto lacks = lacks_of(results);
+    const auto lacks = lacks_in(results.cases, results.plan.platform);
     return lacks.empty() ? Html{} : section("Not covered", html_list(lacks));
   }
   Html text;

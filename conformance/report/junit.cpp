@@ -37,7 +37,7 @@ JunitTest test_of(const CaseResult& result, const Results& results, const Claims
 // A lost GPU, or a run in which nothing was learnt, fails no case.
 JunitTest summary_test(const Results& results) {
   JunitTest test{"summary", "summary", 0, JunitEnd::success, verdict_line(results), coverage_line(results) + "\n"};
-  for (const Difference& difference : results.differences) test.text += difference.text + "\n";
+  for (const Remark& remark : remarks_on(results)) test.text += remark.text + "\n";
   if (const auto& found = results.diagnosis) {
     test.text += fmt::format("{}\nLikely cause: {}\nNext steps: {}\n", joined(found->evidence, "\n"),
                              found->likely_cause, joined(found->next_steps, "; "));

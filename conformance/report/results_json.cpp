@@ -21,6 +21,7 @@ Json check_json(const Check& check) {
   if (check.pair) json["pair"] = *check.pair;
   if (check.mechanism) json["mechanism"] = *check.mechanism;
   if (check.need) json["need"] = *check.need;
+  if (check.by_neighbour) json["by_neighbour"] = true;
   return json;
 }
 
@@ -67,6 +68,7 @@ void write_results_json(const fs::path& path, const Results& results, const Case
             {"expected_file", or_null(results.expected_file)},
             {"exit_code", static_cast<int>(results.code)},
             {"gpus_tested", results.gpus_tested},
+            {"not_learnt", results.unlearnt},
             {"platform", with_paths(plan.platform)},
             {"platform_differences", Json::array()},
             {"pairs", Json::array()},

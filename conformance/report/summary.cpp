@@ -52,11 +52,10 @@ void print_diagnosis(const Diagnosis& diagnosis) {
 
 void print_summary(const Results& results) {
   say("\n" + coverage_line(results) + "\n", Colour::bold);
-  for (const auto& lack : lacks_of(results)) say("  not covered, " + lack + "\n", Colour::dim);
-  for (const Difference& difference : results.differences) {
-    say(fmt::format("  {}: {}\n", difference.is_red ? "regressed" : "unlike the expected file", difference.text),
-        difference.is_red ? Colour::red : Colour::none);
-  }
+  for (const auto& lack : lacks_in(results.cases, results.plan.platform))
+    say("  not covered, " + lack + "\n", Colour::dim);
+  for (const Remark& remark : remarks_on(results))
+    say("  " + remark.text + "\n", remark.rules_out_green ? Colour::red : Colour::none);
   print_banner(results.simulated, results.fault);
   say(verdict_line(results) + "\n", colour_of(results.code));
 }

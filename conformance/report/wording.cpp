@@ -9,8 +9,11 @@ bool needs_attention(const Check& check) {
   return check.verdict >= Verdict::known || check.status == Status::inconclusive;
 }
 
-// Cases blocked by one call have one cause, and so have cases that never ran.
-bool spans_cases(const Check& check) { return check.status == Status::blocked || check.status == Status::incomplete; }
+// Cases blocked by one call have one cause, and so have cases that never ran or that gave up for one reason.
+bool spans_cases(const Check& check) {
+  return check.status == Status::blocked || check.status == Status::incomplete ||
+         (check.status == Status::inconclusive && check.name.ends_with(completion));
+}
 
 std::string host_kind(const Host& host) {
   std::vector<std::string> kinds;
@@ -79,8 +82,18 @@ std::string headline(ExitCode code) {
 }
 
 std::string verdict_line(const Results& results) {
-  return fmt::format("{}: {} ({})", headline(results.code), tally(results.cases, &CaseResult::verdict),
-                     results.expected_file.empty() ? "no expected file" : "against " + results.expected_file);
+  const auto absent = absent_sharing(results.plan.platform);
+  return fmt::format("{}: {} ({}){}", headline(results.code), tally(results.cases, &CaseResult::verdict),
+                     results.expected_file.empty() ? "no expected file" : "against " + results.expected_file,
+                     absent.empty() ? "" : ". This machine has no " + joined(absent, ", no "));
+}
+
+std::vector<Remark> remarks_on(const Results& results) {
+  std::vector<Remark> remarks;
+  for (const Difference& one : results.differences)
+    remarks.push_back({(one.is_red ? "regressed: " : "unlike the expected file: ") + one.text, one.is_red});
+  for (const Unlearnt& one : results.unlearnt) remarks.push_back({"not learnt, " + one.text(), true});
+  return remarks;
 }
 
 std::string repeat_command(const Plan& plan, const std::string& case_id) {

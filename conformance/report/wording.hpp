@@ -19,6 +19,14 @@ std::string coverage_line(const Results& results);
 std::string headline(ExitCode code);
 std::string verdict_line(const Results& results);
 
+// A line that belongs beside the verdict.
+struct Remark {
+  std::string text;
+  bool rules_out_green = false;
+};
+
+std::vector<Remark> remarks_on(const Results& results);
+
 std::string repeat_command(const Plan& plan, const std::string& case_id);
 
 // Findings that need attention and would read alike.

@@ -6,6 +6,24 @@
 #include "judge/results.hpp"
 
 namespace cts {
+namespace {
+
+// Release 0.2.0, and a case written for its kit, say by their wording alone that a neighbour spoiled a reading. That
+// release also took a shortage of memory for an observed value.
+Record upgraded(Record record) {
+  if (record.kind == RecordKind::inconclusive || record.kind == RecordKind::gave_up) {
+    record.by_neighbour |= record.value == "another process may be using the GPU" ||
+                           record.value == "this process's NVML entry cannot be told from others";
+  }
+  if (record.kind == RecordKind::observation &&
+      (record.value == "cudaErrorMemoryAllocation" || record.value == "CUDA_ERROR_OUT_OF_MEMORY")) {
+    record.kind = RecordKind::inconclusive;
+    record.value = "the call ran out of memory";
+  }
+  return record;
+}
+
+}  // namespace
 
 Journal::Journal(fs::path path)
     : path_(std::move(path)),
@@ -32,7 +50,7 @@ std::vector<Record> read_journal(const fs::path& path, Steps steps) {
       if (++number == 1) {
         require_known_format(parse_json(line).at("format").get<std::int64_t>(), results_format, "the journal");
       } else if (steps == Steps::read || !line.starts_with(R"({"kind":"step",)")) {
-        records.push_back(parse_json(line).get<Record>());
+        records.push_back(upgraded(parse_json(line).get<Record>()));
       }
     } catch (const std::exception& error) {
       fail("{}:{}: {}", path.string(), number, error.what());

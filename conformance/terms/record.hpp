@@ -53,7 +53,8 @@ struct Record {
   double high = 0;
   std::string site{};
   std::string role{};
-  double seconds = 0;  // since the case began
+  double seconds = 0;         // since the case began
+  bool by_neighbour = false;  // an inconclusive reading of the whole device, which another process may have moved
 
   [[nodiscard]] bool ends_round_early() const { return kind >= RecordKind::blocked && kind <= RecordKind::timeout; }
 };

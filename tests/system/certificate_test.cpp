@@ -163,7 +163,7 @@ TEST_F(Verify, BelievesTheJournalsOverEverythingElse) {
   edit("journals/memory.handle_after_reuse.jsonl", "the old handle", "some other handle");
   expect_denied("small_differs): fail: some other handle");
   edit("journals/copy.ipc_delivery.jsonl", R"("kind":"check")", R"("kind":"inconclusive")");
-  expect_denied("): inconclusive");
+  expect_denied("not learnt, in 1 case (copy.ipc_delivery; on 0->0)");
   edit_json("plan.json", [](Json& json) { json["timeout"] = 9999; });
   expect_denied("fixed options");
   edit_json("manifest.json", [](Json& json) { json["seed"] = 1; });

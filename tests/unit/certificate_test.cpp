@@ -13,7 +13,7 @@ Certificate certificate_with(const Outcome& outcome, int copies = 1, const std::
   std::vector<CaseResult> cases(10, judge_case({.id = "a.a", .outcomes = {{"c", Status::pass}}}, standard, platform));
   cases.insert(cases.end(), static_cast<std::size_t>(copies),
                judge_case({.id = "a.b", .outcomes = {outcome}}, standard, platform));
-  return assess(conclude({.platform = platform}, cases, standard), sample_cases(), Requirements{required});
+  return assess(conclude({.platform = platform}, cases, standard), Requirements{required});
 }
 
 TEST(Certificates, ListADetailOrAKnownDeviationAndAreDeniedByAnyOtherFailure) {
@@ -28,11 +28,24 @@ TEST(Certificates, ListADetailOrAKnownDeviationAndAreDeniedByAnyOtherFailure) {
   }
 }
 
-TEST(Certificates, AreDeniedIfTooManyCasesGaveUp) {
-  const Outcome gave_up{"completed", Status::inconclusive, "too little free GPU memory"};
-  EXPECT_TRUE(certificate_with(gave_up, 1).is_granted());
-  EXPECT_EQ(certificate_with(gave_up, 1).uncovered.size(), 1U);
-  EXPECT_TRUE(has(certificate_with(gave_up, 2).denials.at(0), "2 of the 12 cases"));
+TEST(Certificates, AreDeniedByAnyOneCheckThatWasNotLearnt) {
+  const Certificate gave_up = certificate_with({"completed", Status::inconclusive, "too little free GPU memory"});
+  EXPECT_EQ(gave_up.denials, std::vector<std::string>{"not learnt, in 1 case (a.b): too little free GPU memory"});
+  EXPECT_EQ(gave_up.code(), ExitCode::unjudged);
+  EXPECT_EQ(certificate_with({"c", Status::inconclusive}, 1, "gpus=8").code(), ExitCode::red);
+  const Certificate spoiled = certificate_with({.name = "c", .status = Status::inconclusive, .by_neighbour = true});
+  EXPECT_TRUE(spoiled.is_granted());
+  EXPECT_EQ(spoiled.uncovered.size(), 1U);
+}
+
+TEST(Certificates, NeedMemoryAndEventSharing) {
+  for (const Need need : {Need::legacy_memory, Need::events}) {
+    Platform platform = sample_platform();
+    std::erase(platform.has, need);
+    const Certificate certificate = certificate_with({"c", Status::pass}, 1, "", platform);
+    EXPECT_EQ(certificate.code(), ExitCode::red);
+    EXPECT_TRUE(has(certificate.denials.at(0), "the machine lacks " + name_of(need)));
+  }
 }
 
 TEST(Certificates, RequirementsCountTheGpusThatWereTested) {
@@ -49,6 +62,7 @@ TEST(Certificates, RequirementsCountTheGpusThatWereTested) {
   EXPECT_FALSE(grants("peers=all", 3));
   EXPECT_FALSE(grants("links=NV18", 2));
   EXPECT_FALSE(grants("has=events,has=vmm", 2));
+  EXPECT_TRUE(has(certificate_with({"c", Status::pass}, 1, "links=NV18").denials.at(0), "there is no link"));
 }
 
 }  // namespace

@@ -55,7 +55,8 @@ TEST(Fleets, ALostGpuOrAnotherLinkIsOddThoughEveryCheckPasses) {
 }
 
 TEST(Fleets, WhatWasNotMeasuredIsToldAndMakesNobodyOdd) {
-  const Results busy = node_with({usual_outcomes[0], {"d", Status::inconclusive, "another process"}});
+  const Results busy =
+      node_with({usual_outcomes[0], {.name = "d", .status = Status::inconclusive, .by_neighbour = true}});
   const Comparison found = compared({busy, busy, node_with(usual_outcomes)});
   EXPECT_EQ(found.code(), ExitCode::green);
   EXPECT_EQ(found.unmeasured.size(), 2U);

@@ -7,7 +7,7 @@ namespace cts {
 
 // All its GPUs are peers.
 inline Platform sample_platform(std::size_t gpus = 1, const std::string& link = "PXB") {
-  Platform platform{.driver = "580.178.04", .has = {Need::events}};
+  Platform platform{.driver = "580.178.04", .has = {Need::legacy_memory, Need::events}};
   platform.links = Matrix<std::string>(gpus, std::vector<std::string>(gpus, link));
   platform.peers = platform.peer_atomics = Matrix<bool>(gpus, std::vector<bool>(gpus, true));
   for (std::size_t gpu = 0; gpu < gpus; ++gpu) {

@@ -64,7 +64,7 @@ TEST(Verdicts, OfAnObservation) {
 }
 
 TEST(Verdicts, OfWhatProvesNothing) {
-  EXPECT_EQ(row_of(Status::inconclusive), Verdicts(4, Verdict::uncovered));
+  EXPECT_EQ(row_of(Status::inconclusive), Verdicts(4, Verdict::unjudged));
   EXPECT_EQ(row_of(Status::unsupported), Verdicts(4, Verdict::uncovered));
   EXPECT_EQ(row_of(Status::incomplete), Verdicts(4, Verdict::unjudged));
   EXPECT_EQ(row_of(Status::error), Verdicts(4, Verdict::unjudged));
@@ -89,12 +89,32 @@ ExitCode code_of(const std::vector<Status>& statuses) {
 }
 
 TEST(ExitCodes, FollowTheContract) {
-  EXPECT_EQ(code_of({Status::pass, Status::unsupported, Status::inconclusive}), ExitCode::green);
+  EXPECT_EQ(code_of({Status::pass, Status::unsupported}), ExitCode::green);
+  EXPECT_EQ(code_of({Status::pass, Status::inconclusive}), ExitCode::unjudged);
   EXPECT_EQ(code_of({Status::error, Status::fail}), ExitCode::red);
   EXPECT_EQ(code_of({Status::pass, Status::incomplete}), ExitCode::unjudged);
   EXPECT_EQ(code_of({Status::unsupported, Status::unsupported}), ExitCode::skipped);
   EXPECT_EQ(code_of({Status::unsupported, Status::inconclusive}), ExitCode::unjudged);
   EXPECT_EQ(code_of({}), ExitCode::unjudged);
+}
+
+const Outcome spoiled_reading{.name = "c", .status = Status::inconclusive, .by_neighbour = true};
+
+TEST(ExitCodes, AReadingThatANeighbourSpoiledIsExcusedButProvesNothing) {
+  const auto code = [](const std::vector<Outcome>& outcomes) {
+    return exit_code({judge_case({.id = "a.b", .outcomes = outcomes}, {}, sample_platform())}, {});
+  };
+  EXPECT_EQ(code({spoiled_reading, {"d", Status::pass}}), ExitCode::green);
+  EXPECT_EQ(code({spoiled_reading}), ExitCode::unjudged);
+}
+
+TEST(Coverage, AGpuThatOnlyRefusedOrStalledWasNotTested) {
+  for (const Status status : all_of<Status>()) {
+    const CaseRun run{.id = "a.b",
+                      .outcomes = {{"c", Status::pass}, {.name = "d", .status = status, .pair = Pair{0, 1}}}};
+    const bool answered = status == Status::pass || status == Status::fail || status == Status::observed;
+    EXPECT_EQ(count_gpus_tested({judge_case(run, {}, sample_platform(2))}), answered ? 2 : 1) << name_of(status);
+  }
 }
 
 TEST(Verdicts, ALineThatNothingAnswers) {
@@ -106,7 +126,7 @@ TEST(Verdicts, ALineThatNothingAnswers) {
   };
   EXPECT_EQ(verdict("completed", Status::pass), Verdict::improved);
   EXPECT_EQ(verdict("misspelt", Status::pass), Verdict::unjudged);
-  EXPECT_EQ(verdict("later", Status::inconclusive), Verdict::uncovered);
+  EXPECT_EQ(verdict("later", Status::unsupported), Verdict::uncovered);
 }
 
 TEST(PlatformDifferences, OnlyLossesAreRed) {
@@ -171,6 +191,10 @@ TEST_F(Recording, RefusesWhatCannotBeExpected) {
   };
   EXPECT_TRUE(has(error({run(Status::error, "x")}), "`error`"));
   EXPECT_TRUE(has(error({run(Status::incomplete, "x")}), "`incomplete`"));
+  EXPECT_TRUE(has(error({run(Status::inconclusive, "x"), run(Status::pass, "x")}), "`inconclusive`"));
+  const CaseRun beside_a_neighbour{.id = "a.b", .outcomes = {spoiled_reading}};
+  EXPECT_TRUE(has(error({beside_a_neighbour}), "a.b/c was not learnt"));
+  EXPECT_EQ(error({beside_a_neighbour, run(Status::observed, "x")}), "no error");
   EXPECT_TRUE(has(error({run(Status::observed, "x"), run(Status::observed, "y")}), "in one repeat"));
   const std::string unexplained =
       put("recorded.toml", record_expected(sample_platform(), {run(Status::fail, "x")}, {}));

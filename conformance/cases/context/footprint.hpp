@@ -7,7 +7,7 @@
 #include "kit/driver.hpp"
 #include "kit/events.hpp"
 #include "kit/memory.hpp"
-#include "kit/nvml.hpp"
+#include "kit/readings.hpp"
 
 namespace cts {
 
@@ -43,7 +43,7 @@ class Footprint {
     auto ours = entries_on(own);
     std::erase_if(ours, [&](const auto& entry) { return earlier_.contains(entry.pid); });
     if (ours.size() != 1)
-      return rank.inconclusive(name + "_entries", "this process's NVML entry cannot be told from others", site);
+      return spoiled_by_neighbour(name + "_entries", "this process's NVML entry cannot be told from others", site);
     bool listed = false;
     for (int gpu = 0; gpu < rank.gpus(); ++gpu) {
       if (gpu == own) continue;
@@ -61,7 +61,7 @@ class Footprint {
 
  private:
   static std::vector<nvml::ProcessEntry> entries_on(int gpu) {
-    return nvml::processes_on(this_rank().pci(gpu)).value_or(std::vector<nvml::ProcessEntry>{});
+    return this_rank().has(Need::process_list) ? processes_listed_on(gpu) : std::vector<nvml::ProcessEntry>{};
   }
 
   std::set<unsigned> earlier_;

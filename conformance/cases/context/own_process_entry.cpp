@@ -6,20 +6,19 @@
 namespace cts {
 namespace {
 
-std::vector<nvml::ProcessEntry> listed(const Rank& rank) {
-  return nvml::processes_on(rank.pci(0)).value_or(std::vector<nvml::ProcessEntry>{});
+void blame_neighbour() {
+  for (const char* name : {"listed_after_init", "listed_with_context", "entry_has_memory"}) spoiled_by_neighbour(name);
 }
 
 void worker(Rank& rank) {
-  if (!listed(rank).empty()) rank.give_up(maybe_not_alone);
+  if (!processes_listed_on(0).empty()) return blame_neighbour();
   int count = 0;
   CTS_MUST(cudaGetDeviceCount(&count));
-  const auto initialised = listed(rank);
+  const auto initialised = processes_listed_on(0);
   CTS_ALLOCATE(cudaSetDevice(0));
-  const auto entries = listed(rank);
+  const auto entries = processes_listed_on(0);
   const auto has_gone = [&](const auto& entry) { return entries.empty() || entry.pid != entries[0].pid; };
-  if (entries.size() > 1 || std::any_of(initialised.begin(), initialised.end(), has_gone))
-    rank.give_up(maybe_not_alone);
+  if (entries.size() > 1 || std::any_of(initialised.begin(), initialised.end(), has_gone)) return blame_neighbour();
   rank.observe("listed_after_init", yes_or_no(!initialised.empty()));
   rank.observe("listed_with_context", yes_or_no(!entries.empty()));
   rank.observe("entry_has_memory", yes_or_no(!entries.empty() && entries[0].bytes > 0));

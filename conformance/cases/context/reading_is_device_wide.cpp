@@ -13,8 +13,8 @@ void reader(Rank& rank) {
   rank.measure("context_size", static_cast<double>(alone - beside) / 1_MiB, "MiB");
   if (is_alone(2)) {
     rank.observe("other_context_shows", yes_or_no(beside < alone));
-  } else {
-    rank.inconclusive("other_context_shows", maybe_not_alone);
+  } else if (rank.supports("other_context_shows", Need::process_list)) {
+    spoiled_by_neighbour("other_context_shows");
   }
   rank.meet("read beside");
   rank.meet("allocated");

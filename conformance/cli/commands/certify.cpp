@@ -35,7 +35,7 @@ ExitCode complete(const ResultsFolder& folder, const Plan& plan, const Target& t
   const Standard standard = target.installation().standard();
   Manifest manifest = read_manifest(folder.path());
   print_heading(plan, standard, "judged against the documentation alone, as every certificate is");
-  const bool finished = run_plan(plan, standard, target, folder);
+  run_plan(plan, standard, target, folder);
   const Results results = judge_folder(folder, plan, standard);
   manifest.certificate = assess_journals(folder, manifest, editions, standard).certificate;
   manifest.granted = manifest.certificate.is_granted();
@@ -52,8 +52,7 @@ ExitCode complete(const ResultsFolder& folder, const Plan& plan, const Target& t
   say(fmt::format("Bundle: {} (digest {})\n", folder.path().string(),
                   sha256_of_file(folder.path() / checksums_file_name)),
       Colour::dim);
-  if (manifest.granted) return ExitCode::green;
-  return finished || results.code == ExitCode::red ? ExitCode::red : ExitCode::unjudged;
+  return manifest.certificate.code();
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ ExitCode verify_command(const Options& options) {
   const Requirements further{options.requirements};
   auto [results, certificate] = verify_bundle(options.folder, editions, installation.standard());
   if (const Plan& plan = results.plan; !results.cases.empty()) {
-    for (auto& unmet : further.unmet_by(results)) certificate.denials.push_back(std::move(unmet));
+    for (Denial& unmet : further.unmet_by(results)) certificate.deny(std::move(unmet));
     print_banner(results.simulated, results.fault);
     say(coverage_line(results) + "\n" + platform_line(plan.platform) + "\n", Colour::bold);
     say(fmt::format("Run on {} at {} by ipc-cts {}\n", plan.node, plan.began, plan.version));
@@ -21,7 +21,7 @@ ExitCode verify_command(const Options& options) {
     say(fmt::format("Digest {}\n", sha256_of_file(fs::path{options.folder} / checksums_file_name)));
   }
   print_certificate(certificate);
-  return certificate.is_granted() ? ExitCode::green : ExitCode::red;
+  return certificate.code();
 }
 
 }  // namespace cts
