@@ -39,10 +39,12 @@ add_custom_command(OUTPUT "${harness}/share/ipc-cts/cases.json" "${harness}/bin/
   DEPENDS harness_rank ipc-cts VERBATIM)
 add_custom_target(harness ALL DEPENDS "${harness}/share/ipc-cts/cases.json" "${harness}/bin/ipc-cts")
 
-# A user's own preloaded libraries: one breaks a promise, and one loses the GPU.
+# A user's own preloaded libraries: one breaks a promise, one loses the GPU, and one has other troubles.
 add_library(user_preload SHARED harness/user_preload.cpp)
 add_library(lost_gpu SHARED harness/lost_gpu.cpp)
 target_link_libraries(lost_gpu PRIVATE ${CMAKE_DL_LIBS})
+add_library(troubles SHARED harness/troubles.cpp)
+target_link_libraries(troubles PRIVATE cts_cuda_headers ${CMAKE_DL_LIBS})
 
 # The commands, run as a user runs them.
 cts_tests(system USES cts_bundle)

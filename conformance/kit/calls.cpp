@@ -3,11 +3,14 @@
 namespace cts {
 
 bool memory_is_short(std::size_t wanted) {
-  if (wanted >= 1024_MiB) return true;  // not all the memory that reads as free can be had
+  const Room room = this_rank().room();
+  const std::size_t bytes = wanted == 0 ? room.context_bytes : wanted;
+  const std::size_t needed = bytes + bytes / 8 + 64_MiB;  // Not all the memory that reads as free can be had.
   std::size_t free = 0;
   std::size_t total = 0;
-  const cudaError_t result = cudaMemGetInfo(&free, &total);
-  return is_out_of_memory(result) || (result == cudaSuccess && free < wanted + 64_MiB);
+  // This reading needs a context, which may be the very thing that was refused.
+  if (cudaMemGetInfo(&free, &total) != cudaSuccess) return room.least_free.value_or(0) < needed;
+  return free < needed || (wanted == 0 && room.least_free.value_or(needed) < needed);
 }
 
 void block(const std::string& call, const std::string& result, Site site) {

@@ -9,20 +9,21 @@
 
 #include "kit/rank.hpp"
 
-// A call whose result the case examines.
-#define CTS_TRY(...) (cts::this_rank().step(#__VA_ARGS__, cts::Site{}, true), (__VA_ARGS__))
+// A call whose result the case examines. Running out of memory is no such result: it ends the round.
+#define CTS_TRY(...) (cts::Call{#__VA_ARGS__, cts::Site{}, true}, (__VA_ARGS__))
 
 // A call that the scenario depends on. If it fails, the round is `blocked`.
-#define CTS_MUST(...) cts::must((cts::this_rank().step(#__VA_ARGS__, cts::Site{}, true), (__VA_ARGS__)), #__VA_ARGS__)
+#define CTS_MUST(...) cts::must((cts::Call{#__VA_ARGS__, cts::Site{}, true}, (__VA_ARGS__)), #__VA_ARGS__)
 
 // As CTS_MUST, for the kit's housekeeping, which would only clutter a list of steps.
-#define CTS_QUIETLY(...) \
-  cts::must((cts::this_rank().step(#__VA_ARGS__, cts::Site{}, false), (__VA_ARGS__)), #__VA_ARGS__)
+#define CTS_QUIETLY(...) cts::must((cts::Call{#__VA_ARGS__, cts::Site{}, false}, (__VA_ARGS__)), #__VA_ARGS__)
 
-// As CTS_MUST, for a call that takes an unknown amount of memory, such as one that creates a context.
-// Running out makes the round inconclusive.
-#define CTS_ALLOCATE(...) \
-  cts::must_allocate((cts::this_rank().step(#__VA_ARGS__, cts::Site{}, true), (__VA_ARGS__)), #__VA_ARGS__)
+// As CTS_MUST, for a call that takes at most as much memory as a context does.
+#define CTS_ALLOCATE(...) cts::must((cts::Call{#__VA_ARGS__, cts::Site{}, true}, (__VA_ARGS__)), #__VA_ARGS__)
+
+// As CTS_MUST, for a call that takes `bytes` of the current GPU's memory.
+#define CTS_ALLOCATE_BYTES(bytes, ...) \
+  cts::must((cts::Call{#__VA_ARGS__, cts::Site{}, true, bytes}, (__VA_ARGS__)), #__VA_ARGS__)
 
 constexpr std::size_t operator""_KiB(unsigned long long count) { return count << 10U; }
 constexpr std::size_t operator""_MiB(unsigned long long count) { return count << 20U; }
@@ -33,7 +34,8 @@ inline std::string text(cudaError_t result) { return cudaGetErrorName(result); }
 
 std::string text(CUresult result);
 
-// Whether a refusal of this many bytes can be a real shortage, and so says nothing about the driver.
+// Whether a refusal of this many bytes can be a real shortage, and so says nothing about the driver. Zero stands for
+// an unknown amount, up to that of a context.
 bool memory_is_short(std::size_t wanted);
 
 [[noreturn]] void block(const std::string& call, const std::string& result, Site site);
@@ -54,9 +56,31 @@ void must(Result result, const char* call, std::size_t bytes_wanted = 0, Site si
 
 template <class Result>
 void must_allocate(Result result, const char* call, Site site = Site{}) {
-  if (is_out_of_memory(result)) this_rank().give_up("too little free GPU memory", site);
   must(result, call, 0, site);
 }
+
+// Stands before a call in a comma expression, so that it begins before the call and sees its result.
+class Call {
+ public:
+  Call(const char* text, Site site, bool listed, std::size_t bytes = 0) : text_(text), site_(site), bytes_(bytes) {
+    this_rank().step(text, site, listed);
+  }
+
+  cudaError_t operator,(cudaError_t result) const { return unless_out_of_memory(result); }
+  CUresult operator,(CUresult result) const { return unless_out_of_memory(result); }
+
+ private:
+  // A case would otherwise observe a shortage as a value, or take it for the refusal that it wanted.
+  template <class Result>
+  [[nodiscard]] Result unless_out_of_memory(Result result) const {
+    if (is_out_of_memory(result)) must(result, text_, bytes_, site_);
+    return result;
+  }
+
+  const char* text_;
+  Site site_;
+  std::size_t bytes_;
+};
 
 template <class Result>
 Finding returns(Result wanted, Result seen) {

@@ -29,6 +29,10 @@ struct Bar1 {
   unsigned long long total, free, used;
 };
 
+struct Memory {
+  unsigned long long total, free, used;
+};
+
 struct ProcessEntry {
   unsigned pid;
   unsigned long long bytes;  // all ones where the driver cannot tell
@@ -52,6 +56,13 @@ Result call(const char* name, Arguments... arguments) {
 inline Device device_at(const std::string& pci) {
   Device device = nullptr;
   return call("nvmlDeviceGetHandleByPciBusId_v2", pci.c_str(), &device) == success ? device : nullptr;
+}
+
+inline std::optional<std::size_t> free_memory_of(const std::string& pci) {
+  Device device = device_at(pci);
+  Memory memory{};
+  if (device == nullptr || call("nvmlDeviceGetMemoryInfo", device, &memory) != success) return std::nullopt;
+  return memory.free;
 }
 
 // The processes that compute on a GPU. In a container their numbers may be the host's, or they may be hidden.

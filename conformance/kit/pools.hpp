@@ -55,7 +55,7 @@ inline Pool import_pool(const std::string& name, Site site = Site{}) {
 inline Allocation allocate_from(cudaMemPool_t pool, std::size_t bytes) {
   Allocation allocation;
   cudaStream_t stream = workbench().stream.get();
-  must(CTS_TRY(cudaMallocFromPoolAsync(allocation.out(), bytes, pool, stream)), "cudaMallocFromPoolAsync", bytes);
+  CTS_ALLOCATE_BYTES(bytes, cudaMallocFromPoolAsync(allocation.out(), bytes, pool, stream));
   CTS_MUST(cudaStreamSynchronize(stream));
   return allocation;
 }

@@ -55,6 +55,12 @@ struct Place {
   std::vector<std::string> pci{};          // the address of each GPU
 };
 
+// What is known of GPU memory without a context.
+struct Room {
+  std::size_t context_bytes = std::size_t{1} << 30U;  // at most
+  std::optional<std::size_t> least_free{};            // now, among the GPUs of the round
+};
+
 class Rank {
  public:
   virtual ~Rank() = default;
@@ -152,6 +158,8 @@ class Rank {
 
   // The rest serves the kit. A step is what a crash or a timeout will name; only listed ones reach the journal.
   virtual void step(const char* text, Site site, bool listed) = 0;
+
+  [[nodiscard]] virtual Room room() const { return {}; }
 
   void report(Record record, Site site = Site{}) {
     record.pair = subject_;

@@ -73,7 +73,7 @@ void copy_by_kernel(const Region& destination, const Region& source, cudaStream_
 
 Allocation allocate(std::size_t bytes) {
   Allocation allocation;
-  must(CTS_TRY(cudaMalloc(allocation.out(), bytes)), "cudaMalloc", bytes);
+  CTS_ALLOCATE_BYTES(bytes, cudaMalloc(allocation.out(), bytes));
   return allocation;
 }
 

@@ -19,7 +19,7 @@ std::size_t granule(const CUmemAllocationProp& properties) {
 
 Physical make_physical(std::size_t bytes, const CUmemAllocationProp& properties) {
   Physical physical;
-  must(CTS_TRY(CTS_DRIVER(cuMemCreate)(physical.out(), bytes, &properties, 0)), "cuMemCreate", bytes);
+  CTS_ALLOCATE_BYTES(bytes, CTS_DRIVER(cuMemCreate)(physical.out(), bytes, &properties, 0));
   return physical;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "kit/declaration.hpp"
+#include "kit/nvml.hpp"
 #include "rank_program/layers.hpp"
 #include "ranks/member.hpp"
 
@@ -73,6 +74,18 @@ class ArenaRank final : public Rank {
     const bool is_last = steps_listed_++ == most_listed;
     member_.write(
         {.kind = RecordKind::step, .name = is_last ? "(later steps are not listed)" : text, .site = site.text()});
+  }
+
+  [[nodiscard]] Room room() const override {
+    Room found{member_.briefing().context_bytes};
+    for (int gpu = 0; member_.briefing().nvml_reads_memory && gpu < gpus(); ++gpu) {
+      const auto has_it = [gpu](Pair one) { return one.source == gpu || one.destination == gpu; };
+      if (!pairs().empty() && std::none_of(pairs().begin(), pairs().end(), has_it)) continue;
+      const auto free = nvml::free_memory_of(pci(gpu));
+      if (!free) return {found.context_bytes};
+      found.least_free = std::min(*free, found.least_free.value_or(*free));
+    }
+    return found;
   }
 
   void write(Record record) override {

@@ -3,6 +3,7 @@
 namespace cts {
 
 CTS_DEFINE_JSON(Round, label, pairs, players, gpus)
-CTS_DEFINE_JSON(Briefing, subject, roles, rounds, ranks, timeout, seed, has, peers, pci)
+CTS_DEFINE_JSON(Briefing, subject, roles, rounds, ranks, timeout, seed, has, peers, pci, context_bytes,
+                nvml_reads_memory)
 
 }  // namespace cts

@@ -29,8 +29,10 @@ struct Briefing {
   double timeout = 0;  // seconds, for each round
   std::uint64_t seed = 0;
   std::vector<Need> has{};
-  std::vector<std::vector<bool>> peers{};  // [a][b]: a is advertised to reach the memory of b
-  std::vector<std::string> pci{};          // the address of each GPU
+  std::vector<std::vector<bool>> peers{};                 // [a][b]: a is advertised to reach the memory of b
+  std::vector<std::string> pci{};                         // the address of each GPU
+  std::uint64_t context_bytes = std::uint64_t{1} << 30U;  // at most
+  bool nvml_reads_memory = false;                         // Under MIG it reads the whole GPU's, and not the instance's.
 };
 
 CTS_DECLARE_JSON(Round);

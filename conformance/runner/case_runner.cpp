@@ -64,7 +64,14 @@ class CaseRunner {
                       .has = platform.has,
                       .peers = platform.peers};
     briefing.ranks = renumber_ranks(briefing.rounds);
-    for (const Gpu& gpu : platform.gpus) briefing.pci.push_back(gpu.pci);
+    briefing.nvml_reads_memory = true;
+    std::uint64_t most_used = 0;  // when the probe had a context, so no context is larger
+    for (const Gpu& gpu : platform.gpus) {
+      briefing.pci.push_back(gpu.pci);
+      briefing.nvml_reads_memory &= gpu.mig == Switch::off;
+      most_used = std::max(most_used, gpu.memory_bytes - gpu.free_bytes);
+    }
+    briefing.context_bytes = std::min(briefing.context_bytes, most_used);
     for (std::size_t role = 0; role < info_.roles.size(); ++role) {
       briefing.roles.push_back(info_.roles[role].name);
       auto& gpus = briefing.rounds.front().gpus;  // in the rank's own numbering

@@ -78,6 +78,11 @@ inline Ran ipc_cts(Words words, const Environment& variables = {}) {
   return execute(words, variables);
 }
 
+// One of those in tests/harness/troubles.cpp.
+inline Environment with_trouble(const std::string& name) {
+  return {{"LD_PRELOAD", BUILD_ROOT "/tests/libtroubles.so"}, {"TEST_TROUBLE", name}};
+}
+
 inline testing::AssertionResult ends(const Ran& ran, int code, const std::string& part = "") {
   if (ran.code != code)
     return testing::AssertionFailure() << "exit code " << ran.code << ", not " << code << ":\n" << ran.text;

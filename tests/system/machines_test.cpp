@@ -74,12 +74,11 @@ Checks checks_in(const Json& results, const std::set<std::string>& left_out) {
 TEST_F(SlowMachines, SingleAnswersAsTheH100Did) {
   ASSERT_TRUE(ends(run({"--sim", "single", "--profile", "full"}), 0, "sim-single.toml"));
   const Json simulated = results();
-  // What this user may not do, or this host has no room for, is a declared lack.
+  // What this user may not do is a declared lack.
   std::set<std::string> left_out;
   for (const Json& one_case : simulated["cases"]) {
     const Json& first = one_case["checks"][0];
-    if (first["value"] == "too little free GPU memory" || (first.contains("need") && is_privilege(first["need"])) ||
-        !must_be_recorded(one_case["id"]))
+    if ((first.contains("need") && is_privilege(first["need"])) || !must_be_recorded(one_case["id"]))
       left_out.insert(one_case["id"]);
   }
   Checks ours = checks_in(simulated, left_out);

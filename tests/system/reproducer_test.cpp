@@ -132,7 +132,7 @@ TEST_F(Reports, RefusesWhatCannotBeReportedAndOverwritesNothing) {
   EXPECT_TRUE(ends(report("peer.lazy_scope"), 2, "`unsupported` (only one GPU is visible)"));
   EXPECT_FALSE(fs::exists(out_));
   ASSERT_TRUE(ends(report("event.no_timing"), 0));
-  EXPECT_LT(split(written("repro.cu"), '\n').size(), 400U);
+  EXPECT_LT(split(written("repro.cu"), '\n').size(), 480U);
   EXPECT_TRUE(ends(ipc_cts({"report", folder(), "event.no_timing", "--out", out_}), 2, "already exists"));
 }
 

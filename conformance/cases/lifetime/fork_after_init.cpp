@@ -9,8 +9,8 @@ void exporter(Rank& rank) {
   const cudaIpcMemHandle_t handle = handle_of(buffer);
   const Child child{[&] {
     void* pointer = nullptr;
-    rank.observe("child_open", text(cudaIpcOpenMemHandle(&pointer, handle, cudaIpcMemLazyEnablePeerAccess)));
-    rank.observe("child_allocate", text(cudaMalloc(&pointer, 4_KiB)));
+    rank.observe("child_open", text(CTS_TRY(cudaIpcOpenMemHandle(&pointer, handle, cudaIpcMemLazyEnablePeerAccess))));
+    rank.observe("child_allocate", text(CTS_TRY(cudaMalloc(&pointer, 4_KiB))));
   }};
   rank.observe("child_ends", child.wait());
   rank.send("buffer", Offer{handle, buffer.bytes()});

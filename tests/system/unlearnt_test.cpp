@@ -1,0 +1,85 @@
+// Runs that learn less than they planned to.
+#include "system/commands.hpp"
+
+namespace cts {
+namespace {
+
+class Unanswered : public Runs {
+ protected:
+  // It has room for one context.
+  std::string busy_gpu() {
+    return put("busy.toml", "format = 1\nlinks = [\"X\"]\nmemory_mib = 700\ncontext_mib = 500\n");
+  }
+
+  void expect_only(const std::string& status, const std::string& value) const {
+    for (const Json stored = results(); const Json& one_case : stored["cases"]) {
+      EXPECT_EQ(check_named(one_case, "completed")["status"], status) << one_case;
+      EXPECT_TRUE(has(check_named(one_case, "completed")["value"], value)) << one_case;
+      for (const Json& check : one_case["checks"])
+        EXPECT_TRUE(check["name"] == "completed" || !has(check["value"], "MemoryAllocation")) << one_case;
+    }
+  }
+};
+
+TEST_F(Unanswered, ABusyGpuIsNotGreenAndCannotBeRecorded) {
+  const Ran ran = run({"memory.both_ways", "memory.reopen", "context.peer_query", "--sim", busy_gpu()});
+  EXPECT_TRUE(ends(ran, 2, "not learnt, in 2 cases (memory.both_ways, memory.reopen): too little free GPU memory"));
+  EXPECT_EQ(results()["cases"][2]["status"], "observed");
+  EXPECT_EQ(results()["not_learnt"][0]["cases"], Json({"memory.both_ways", "memory.reopen"}));
+  EXPECT_TRUE(has(read_text(folder() + "/junit.xml", mebibyte), R"(errors="3")"));
+  EXPECT_TRUE(ends(ipc_cts({"record", folder()}), 2, "cannot record: memory.both_ways/completed"));
+}
+
+TEST_F(Unanswered, PairHoldsToTheSameRule) {
+  const auto half = [&](const char* side) {
+    return Command{{real_root + "/bin/ipc-cts", "pair", side, "--dir", at("shared"), "--sim", "single"},
+                   with_trouble("open_meets_a_shortage")};
+  };
+  Background exporter{half("export")};
+  for (const Ran& ran : {Background{half("import")}.finish(), exporter.finish()})
+    EXPECT_TRUE(ends(ran, 2, "COULD NOT JUDGE: memory unjudged, events work"));
+}
+
+TEST_F(Unanswered, AGpuThatFillsUpAfterTheProbeCannotHideItsBrokenLink) {
+  const Ran ran = run({"--profile", "quick", "--sim", "pxb-4-acs"}, with_trouble("gpu_1_fills"));
+  EXPECT_TRUE(ends(ran, 2, "on 0->1, 1->0, 1->2, 1->3, 2->1, 3->1): too little free GPU memory"));
+  EXPECT_TRUE(has(ran.text, "3 of 4 GPUs tested"));
+}
+
+// A call that must succeed, one that is observed, one that must be refused, and one under CTS_ALLOCATE.
+TEST_F(Unanswered, OutOfMemoryOnAGpuWithRoomIsBlocked) {
+  const Words cases{
+      "memory.both_ways", "lifetime.stale_handle", "memory.open_flags", "memory.pitched", "--sim", "pxb-4"};
+  for (const char* trouble : {"calls_want_memory", "context_is_refused"}) {
+    EXPECT_TRUE(ends(run(cases, with_trouble(trouble)), 1));
+    expect_only("blocked", "cudaErrorMemoryAllocation");
+  }
+}
+
+TEST_F(Unanswered, AShortageIsNeitherAValueNorARefusal) {
+  EXPECT_TRUE(ends(
+      run({"lifetime.stale_handle", "memory.open_flags", "--sim", "single"}, with_trouble("open_meets_a_shortage")),
+      2));
+  expect_only("inconclusive", "too little free GPU memory");
+}
+
+TEST_F(Unanswered, JournalsOfTheFirstFormatAreHeldToTheSameRule) {
+  const auto judged_with = [&](const std::string& record) {
+    fs::remove_all(at("old"));
+    fs::copy(SOURCE_ROOT "/tests/data/h100-format-1", at("old"), fs::copy_options::recursive);
+    const std::string name = "old/journals/memory.open_twice.jsonl";
+    put(name, replaced(read_bytes(at(name), mebibyte), R"({"kind":"round_end")",
+                       record + "\n"
+                                R"({"kind":"round_end")"));
+    return ipc_cts({"judge", at("old")});
+  };
+  EXPECT_TRUE(
+      ends(judged_with(R"({"kind":"inconclusive","name":"x","value":"another process may be using the GPU"})"), 0));
+  EXPECT_TRUE(ends(ipc_cts({"record", at("old")}), 2, "memory.open_twice/x was not learnt"));
+  EXPECT_TRUE(ends(judged_with(R"({"kind":"inconclusive","name":"x","value":"a latch gave up"})"), 2));
+  EXPECT_TRUE(ends(judged_with(R"({"kind":"observation","name":"x","value":"cudaErrorMemoryAllocation"})"), 2,
+                   "ran out of memory"));
+}
+
+}  // namespace
+}  // namespace cts
