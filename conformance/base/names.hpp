@@ -72,7 +72,8 @@ template <>
 inline constexpr std::string_view spelling<Visible> = "all own_gpu reversed";
 template <>
 inline constexpr std::string_view spelling<RecordKind> =
-    "check observation measurement inconclusive unsupported step via latched spoiled served_by fault_fired role_done "
+    "check observation measurement inconclusive unsupported unreleased step via latched spoiled served_by fault_fired "
+    "role_done "
     "blocked gave_up error crash timeout begin launch round round_end end";
 
 }  // namespace cts

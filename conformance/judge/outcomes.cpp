@@ -14,6 +14,7 @@ Status status_of(const Record& record) {
     case RecordKind::inconclusive:
     case RecordKind::gave_up: return Status::inconclusive;
     case RecordKind::unsupported: return Status::unsupported;
+    case RecordKind::unreleased:
     case RecordKind::blocked: return Status::blocked;
     case RecordKind::crash: return Status::crash;
     case RecordKind::timeout: return Status::timeout;
@@ -47,6 +48,7 @@ class Interpreter {
       case RecordKind::served_by: note_layers(record); break;
       case RecordKind::fault_fired: run_.fault_fired = true; break;
       case RecordKind::measurement: note_measurement(record); break;
+      case RecordKind::unreleased: note_failed_release(record); break;
       case RecordKind::step:
       case RecordKind::role_done: break;
       default: note_finding(record);
@@ -125,10 +127,18 @@ class Interpreter {
     if (ends) close_round();
   }
 
+  // It is about the round, whichever pair the rank's checks were last about. It has no column in the pair matrix.
+  void note_failed_release(Record record) {
+    record.name = (record.role.empty() ? "" : record.role + "_") + std::string{clean_up};
+    record.pair.reset();
+    note_finding(record);
+    findings_.back().mechanism.reset();
+  }
+
   // The others may have seen the dead rank's memory and handles go before its death was known.
   void doubt_findings(const Record& crash) {
     for (Outcome& finding : findings_) {
-      const bool may_follow = finding.status == Status::fail || finding.status == Status::observed;
+      const bool may_follow = is_failure(finding.status) || finding.status == Status::observed;
       if (!may_follow || finding.role == crash.role) continue;
       finding.detail = "it saw " + finding.value;
       finding.status = Status::inconclusive;

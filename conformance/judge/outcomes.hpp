@@ -19,6 +19,9 @@ inline bool is_failure(Status status) { return status >= Status::fail && status 
 // The name of the outcome that says how a round ended, when it did not end normally.
 inline constexpr std::string_view completion = "completed";
 
+// Ends the name of the outcome that says that a role's close, free or destroy failed.
+inline constexpr std::string_view clean_up = "clean_up";
+
 struct Outcome {
   std::string name{};
   Status status = Status::error;

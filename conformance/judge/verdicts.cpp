@@ -48,7 +48,8 @@ std::vector<Check> unanswered_lines(const CaseRun& run, const ExpectedFile& file
        ++entry) {
     const std::string name = entry->first.substr(prefix.size());
     if (answered.contains(name)) continue;
-    if (contains(run.completed, name)) {
+    const std::string round_ending = name.substr(0, name.rfind('/') + 1) + std::string{completion};
+    if (contains(run.completed, name.ends_with(clean_up) ? round_ending : name)) {
       checks.push_back(judge_against_line({name, Status::pass, "ran to its end"}, entry->second));
     } else if (!was_cut_short(name, run, platform)) {
       const std::string cause = fmt::format("{}: the case made no check named \"{}\"", entry->second.place, name);

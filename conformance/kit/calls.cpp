@@ -13,11 +13,13 @@ bool memory_is_short(std::size_t wanted) {
   return free < needed || (wanted == 0 && room.least_free.value_or(needed) < needed);
 }
 
-void block(const std::string& call, const std::string& result, Site site) {
-  // The value names only the function, so that it survives edits to the case.
+std::string function_in(const std::string& call) {
   const auto start = call.find("cu") == std::string::npos ? 0 : call.find("cu");
-  const std::string function = call.substr(start, call.find_first_of("()", start) - start);
-  this_rank().stop(RecordKind::blocked, function + ": " + result, call, site);
+  return call.substr(start, call.find_first_of("()", start) - start);
+}
+
+void block(const std::string& call, const std::string& result, Site site) {
+  this_rank().stop(RecordKind::blocked, function_in(call) + ": " + result, call, site);
 }
 
 int current_gpu() {

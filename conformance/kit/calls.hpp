@@ -25,6 +25,9 @@
 #define CTS_ALLOCATE_BYTES(bytes, ...) \
   cts::must((cts::Call{#__VA_ARGS__, cts::Site{}, true, bytes}, (__VA_ARGS__)), #__VA_ARGS__)
 
+// A call that cleans up, as in a destructor. If it fails, that is a finding, and the round goes on.
+#define CTS_RELEASE(...) cts::note_release((cts::Call{#__VA_ARGS__, cts::Site{}, false}, (__VA_ARGS__)), #__VA_ARGS__)
+
 constexpr std::size_t operator""_KiB(unsigned long long count) { return count << 10U; }
 constexpr std::size_t operator""_MiB(unsigned long long count) { return count << 20U; }
 
@@ -37,6 +40,9 @@ std::string text(CUresult result);
 // Whether a refusal of this many bytes can be a real shortage, and so says nothing about the driver. Zero stands for
 // an unknown amount, up to that of a context.
 bool memory_is_short(std::size_t wanted);
+
+// The CUDA function that the text of a call names. A value holds only that, so that it survives edits to the case.
+std::string function_in(const std::string& call);
 
 [[noreturn]] void block(const std::string& call, const std::string& result, Site site);
 
@@ -99,6 +105,25 @@ void check_refused(const std::string& name, const std::string& claim, Result see
   this_rank().observe(name + "_code", text(seen), site);
 }
 
+template <class Result>
+void note_release(Result result, const char* call, Site site = Site{}) {
+  // An object that outlives the runtime has gone with it.
+  if (result == Result{} || static_cast<int>(result) == cudaErrorCudartUnloading) return;
+  this_rank().report({.kind = RecordKind::unreleased, .value = function_in(call) + ": " + text(result)}, site);
+}
+
+template <auto Destroy>
+inline constexpr const char* release_name = "releasing a CUDA object";
+
+template <>
+inline constexpr const char* release_name<cudaFree> = "cudaFree";
+template <>
+inline constexpr const char* release_name<cudaFreeHost> = "cudaFreeHost";
+template <>
+inline constexpr const char* release_name<cudaStreamDestroy> = "cudaStreamDestroy";
+template <>
+inline constexpr const char* release_name<cudaGraphDestroy> = "cudaGraphDestroy";
+
 // Owns a CUDA object, which `Destroy` releases.
 template <class Handle, auto Destroy>
 class Owned {
@@ -118,8 +143,7 @@ class Owned {
   Handle disown() { return std::exchange(handle_, Handle{}); }
   void reset() {
     if (handle_ == Handle{}) return;
-    this_rank().step("releasing a CUDA object", Site{}, false);
-    Destroy(disown());
+    note_release((Call{release_name<Destroy>, Site{}, false}, Destroy(disown())), release_name<Destroy>);
   }
 
  private:
@@ -137,7 +161,7 @@ class OnGpu {
   OnGpu(const OnGpu&) = delete;
   OnGpu& operator=(const OnGpu&) = delete;
   ~OnGpu() {
-    if (gpu_ != before_) cudaSetDevice(before_);
+    if (gpu_ != before_) CTS_RELEASE(cudaSetDevice(before_));
   }
 
  private:

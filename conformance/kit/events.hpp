@@ -8,6 +8,9 @@ namespace cts {
 
 inline constexpr unsigned interprocess_flags = cudaEventInterprocess | cudaEventDisableTiming;
 
+template <>
+inline constexpr const char* release_name<cudaEventDestroy> = "cudaEventDestroy";
+
 using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 
 inline Event make_event(unsigned flags = interprocess_flags) {

@@ -6,6 +6,9 @@
 
 namespace cts {
 
+template <>
+inline constexpr const char* release_name<cudaGraphExecDestroy> = "cudaGraphExecDestroy";
+
 // The work that `queue` puts on a stream, captured and ready to launch.
 class Graph {
  public:

@@ -28,7 +28,7 @@ Latch::Latch() : gpu_(current_gpu()) {
 Latch::~Latch() {
   release();
   const OnGpu on{gpu_};
-  cudaDeviceSynchronize();  // The held stream may not have read the flag yet.
+  CTS_RELEASE(cudaDeviceSynchronize());  // The held stream may not have read the flag yet.
 }
 
 void Latch::hold(cudaStream_t stream) {

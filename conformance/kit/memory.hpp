@@ -15,6 +15,9 @@ inline cudaIpcMemHandle_t handle_of(const Region& region) {
   return handle;
 }
 
+template <>
+inline constexpr const char* release_name<cudaIpcCloseMemHandle> = "cudaIpcCloseMemHandle";
+
 using Opened = Owned<void*, cudaIpcCloseMemHandle>;
 
 inline Opened open_memory(const cudaIpcMemHandle_t& handle) {

@@ -5,6 +5,9 @@
 
 namespace cts {
 
+template <>
+inline constexpr const char* release_name<cudaMemPoolDestroy> = "cudaMemPoolDestroy";
+
 using Pool = Owned<cudaMemPool_t, cudaMemPoolDestroy>;
 
 inline constexpr cudaMemAllocationHandleType pool_descriptor = cudaMemHandleTypePosixFileDescriptor;

@@ -56,8 +56,8 @@ Reservation::Reservation(Reservation&& other) noexcept
 
 Reservation::~Reservation() {
   if (address_ == 0) return;
-  for (const auto& [offset, bytes] : mapped_) CTS_DRIVER(cuMemUnmap)(address_ + offset, bytes);
-  CTS_DRIVER(cuMemAddressFree)(address_, bytes_);
+  for (const auto& [offset, bytes] : mapped_) CTS_RELEASE(CTS_DRIVER(cuMemUnmap)(address_ + offset, bytes));
+  CTS_RELEASE(CTS_DRIVER(cuMemAddressFree)(address_, bytes_));
 }
 
 void Reservation::map(const Physical& physical, std::size_t bytes, std::size_t offset) {

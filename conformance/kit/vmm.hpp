@@ -22,6 +22,10 @@ CUmemAllocationProp vmm_properties(CUmemAllocationHandleType handle_type = vmm_d
 std::size_t granule(const CUmemAllocationProp& properties = vmm_properties());
 
 inline CUresult release_physical(CUmemGenericAllocationHandle handle) { return CTS_DRIVER(cuMemRelease)(handle); }
+
+template <>
+inline constexpr const char* release_name<release_physical> = "cuMemRelease";
+
 using Physical = Owned<CUmemGenericAllocationHandle, release_physical>;
 
 Physical make_physical(std::size_t bytes = granule(), const CUmemAllocationProp& properties = vmm_properties());

@@ -24,6 +24,7 @@ class ArenaRank final : public Rank {
     if (found == cases.end()) fail("the rank program has no case {}", briefing.subject);
     const std::string allowed = environment(only_case_variable);
     if (!allowed.empty() && allowed != briefing.subject) fail("this rank was started for {} alone", allowed);
+    is_disruptive_ = (*found)->disruptive;
     bool introduced = false;
     while (member_.next_round()) {
       const Round& round = member_.round();
@@ -32,6 +33,7 @@ class ArenaRank final : public Rank {
       const std::uint64_t round_seed = keyed(briefing.seed, briefing.subject + " " + round.label);
       enter({role.name, round_seed, round.pairs, briefing.has, briefing.peers, briefing.pci});
       passed_.clear();
+      has_failed_to_release_ = false;
       steps_listed_ = 0;
       if (!round.gpus.empty()) select_gpu(round.gpus.at(member_.role()));
       role.play(*this);
@@ -92,6 +94,9 @@ class ArenaRank final : public Rank {
     const std::lock_guard lock{mutex_};
     const bool passes = record.kind == RecordKind::check && record.agrees;
     if (passes && !passed_.emplace(record.pair, record.name).second) return;
+    // A GPU that was faulted on purpose refuses everything from then on.
+    if (record.kind == RecordKind::unreleased && (is_disruptive_ || std::exchange(has_failed_to_release_, true)))
+      return;
     member_.write(std::move(record));
   }
 
@@ -115,6 +120,8 @@ class ArenaRank final : public Rank {
 
   Member member_;
   std::mutex mutex_;
+  bool is_disruptive_ = false;
+  bool has_failed_to_release_ = false;
   int steps_listed_ = 0;
   std::set<std::pair<std::optional<Pair>, std::string>> passed_;
 };

@@ -187,7 +187,7 @@ class BugReport {
                    ? fmt::format("=> {}: {}", record.name, record.value)
                    : fmt::format("=> CONTRADICTION {}: wanted {}, seen {}", record.name, record.wanted, record.value);
       }
-      if (record.ends_round_early())
+      if (record.ends_round_early() || record.kind == RecordKind::unreleased)
         what = fmt::format("=> {}: {} {}", name_of(record.kind), record.value, record.detail);
       if (!what.empty()) lines += fmt::format("{:>3}  {:<10} {}\n", ++number, record.role, trimmed(what));
     }

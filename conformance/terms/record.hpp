@@ -15,6 +15,7 @@ enum class RecordKind {
   measurement,
   inconclusive,
   unsupported,
+  unreleased,  // a close, free or destroy failed while cleaning up; the round goes on
   // Their context.
   step,
   via,

@@ -26,6 +26,26 @@ bool is_full() {
   return has("gpu_1_fills") && is_a_rank() && cudaGetDevice(&gpu) == cudaSuccess && gpu == 1;
 }
 
+CUresult refuse() { return CUDA_ERROR_UNKNOWN; }
+
+CUresult (*real_attribute_query)(int*, int, CUdevice) = nullptr;
+
+CUresult query_attribute(int* value, int attribute, CUdevice device) {
+  if (has("attribute " + std::to_string(attribute))) return CUDA_ERROR_INVALID_VALUE;
+  const CUresult result = real_attribute_query(value, attribute, device);
+  if (has("no_ipc") && attribute == CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED) *value = 0;
+  return result;
+}
+
+cudaError_t with_troubles(const std::string& symbol, void** function, cudaError_t result) {
+  if (symbol == "cuDeviceGetAttribute") {
+    real_attribute_query = reinterpret_cast<decltype(real_attribute_query)>(*function);
+    *function = reinterpret_cast<void*>(query_attribute);
+  }
+  if (has(symbol)) *function = reinterpret_cast<void*>(refuse);
+  return result;
+}
+
 }  // namespace
 
 extern "C" {
@@ -55,5 +75,34 @@ cudaError_t cudaIpcOpenMemHandle(void** devPtr, cudaIpcMemHandle_t handle, unsig
   if (has("calls_want_memory") || has("open_meets_a_shortage")) return cudaErrorMemoryAllocation;
   return NEXT(cudaIpcOpenMemHandle)(devPtr, handle, flags);
 }
+
+cudaError_t cudaFree(void* devPtr) { return has("cudaFree") ? cudaErrorUnknown : NEXT(cudaFree)(devPtr); }
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return has("cudaEventDestroy") ? cudaErrorUnknown : NEXT(cudaEventDestroy)(event);
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return has("cudaStreamDestroy") ? cudaErrorUnknown : NEXT(cudaStreamDestroy)(stream);
+}
+
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t memPool) {
+  return has("cudaMemPoolDestroy") ? cudaErrorUnknown : NEXT(cudaMemPoolDestroy)(memPool);
+}
+
+// The driver's functions are fetched. One whose name is the trouble always fails, and so does the query of an
+// attribute.
+#if CUDART_VERSION >= 12050
+cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** funcPtr, unsigned cudaVersion,
+                                             unsigned long long flags, cudaDriverEntryPointQueryResult* driverStatus) {
+  return with_troubles(symbol, funcPtr,
+                       NEXT(cudaGetDriverEntryPointByVersion)(symbol, funcPtr, cudaVersion, flags, driverStatus));
+}
+#else
+cudaError_t cudaGetDriverEntryPoint(const char* symbol, void** funcPtr, unsigned long long flags,
+                                    cudaDriverEntryPointQueryResult* driverStatus) {
+  return with_troubles(symbol, funcPtr, NEXT(cudaGetDriverEntryPoint)(symbol, funcPtr, flags, driverStatus));
+}
+#endif
 
 }  // extern "C"

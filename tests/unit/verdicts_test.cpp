@@ -125,6 +125,7 @@ TEST(Verdicts, ALineThatNothingAnswers) {
         .verdict;
   };
   EXPECT_EQ(verdict("completed", Status::pass), Verdict::improved);
+  EXPECT_EQ(verdict("importer_clean_up", Status::pass), Verdict::improved);
   EXPECT_EQ(verdict("misspelt", Status::pass), Verdict::unjudged);
   EXPECT_EQ(verdict("later", Status::unsupported), Verdict::uncovered);
 }

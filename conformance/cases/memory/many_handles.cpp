@@ -33,7 +33,7 @@ const Case declaration{{.id = "memory.many_handles",
                         .needs = {Need::legacy_memory},
                         .claims = {"open.maps"},
                         .roles = {{"exporter", exporter}, {"importer", importer}},
-                        .catches = {"hundredth_open_private"}}};
+                        .catches = {"hundredth_open_private", "close_refused"}}};
 
 }  // namespace
 }  // namespace cts

@@ -158,6 +158,8 @@ class ForkedRank final : public Rank {
       case RecordKind::measurement: return print("measured", {.name = record.name, .value = figure_of(record)});
       case RecordKind::unsupported: return print("left out", record);
       case RecordKind::inconclusive: return doubt(board.doubts, record);
+      case RecordKind::unreleased:
+        return record.value == refusal_ ? judge(false, record) : print("cleaning up", record);
       case RecordKind::spoiled: return doubt(board.spoiled, record);
       default: return record.ends_round_early() ? end_early(record) : void();
     }
