@@ -12,6 +12,9 @@
 // A call whose result the case examines. Running out of memory is no such result: it ends the round.
 #define CTS_TRY(...) (cts::Call{#__VA_ARGS__, cts::Site{}, true}, (__VA_ARGS__))
 
+// As CTS_TRY, for a call that is repeated until its result changes. It is not listed among the steps.
+#define CTS_POLL(...) (cts::Call{#__VA_ARGS__, cts::Site{}, false}, (__VA_ARGS__))
+
 // A call that the scenario depends on. If it fails, the round is `blocked`.
 #define CTS_MUST(...) cts::must((cts::Call{#__VA_ARGS__, cts::Site{}, true}, (__VA_ARGS__)), #__VA_ARGS__)
 
@@ -70,7 +73,12 @@ class Call {
  public:
   Call(const char* text, Site site, bool listed, std::size_t bytes = 0) : text_(text), site_(site), bytes_(bytes) {
     this_rank().step(text, site, listed);
+    outer_ = std::exchange(innermost, text);
+    this_rank().note_call(function_in(text));
   }
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call() { this_rank().note_call(function_in(innermost = outer_)); }
 
   cudaError_t operator,(cudaError_t result) const { return unless_out_of_memory(result); }
   CUresult operator,(CUresult result) const { return unless_out_of_memory(result); }
@@ -83,6 +91,8 @@ class Call {
     return result;
   }
 
+  static inline thread_local const char* innermost = "";  // An argument of one call may make another.
+  const char* outer_;
   const char* text_;
   Site site_;
   std::size_t bytes_;

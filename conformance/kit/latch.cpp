@@ -6,8 +6,6 @@
 namespace cts {
 namespace {
 
-constexpr double latch_patience = 10;
-
 Counter load(const Counter& counter) { return __atomic_load_n(&counter, __ATOMIC_SEQ_CST); }
 
 void hold_on_host(void* argument) {
@@ -36,15 +34,17 @@ void Latch::hold(cudaStream_t stream) {
   rank.report({.kind = RecordKind::latched});
   held_ = true;
   ++flags().ticket;
-  if (!rank.has(Need::long_kernels)) {
-    CTS_MUST(cudaLaunchHostFunc(stream, hold_on_host, &flags()));
-    return;
-  }
   const Job job{.flag = &flags().released,
                 .value = flags().ticket,
                 .gave_up = &flags().gave_up,
                 .patience_ns = static_cast<Counter>(latch_patience * 1e9)};
-  CTS_MUST(launch(Kernel::await, job, stream));
+  rank.note_latch(LatchStep::starting);
+  if (rank.has(Need::long_kernels)) {
+    CTS_MUST(launch(Kernel::await, job, stream));
+  } else {
+    CTS_MUST(cudaLaunchHostFunc(stream, hold_on_host, &flags()));
+  }
+  rank.note_latch(LatchStep::holding);
 }
 
 void Latch::release() {
@@ -54,6 +54,7 @@ void Latch::release() {
     this_rank().report({.kind = RecordKind::spoiled, .value = "a latch gave up before it was released"});
   }
   add_system_wide(&flags().released);
+  this_rank().note_latch(LatchStep::released);
 }
 
 bool becomes_true(double seconds, const std::function<bool()>& done) {
@@ -68,7 +69,7 @@ bool becomes_true(double seconds, const std::function<bool()>& done) {
 Finding stays_pending(cudaStream_t stream, double dwell) {
   this_rank().step("cudaStreamQuery(stream), repeated for the dwell", Site{}, true);
   cudaError_t state = cudaErrorNotReady;
-  becomes_true(dwell, [&] { return (state = cudaStreamQuery(stream)) != cudaErrorNotReady; });
+  becomes_true(dwell, [&] { return (state = CTS_POLL(cudaStreamQuery(stream))) != cudaErrorNotReady; });
   return returns(cudaErrorNotReady, state);
 }
 

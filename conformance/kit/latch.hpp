@@ -8,7 +8,8 @@
 namespace cts {
 
 // Allocate before holding, and free nothing while holding: either may wait for the held stream.
-// A latch lets go by itself after ten seconds, and the findings made since it was set become inconclusive.
+// A latch lets go by itself after ten seconds, and the findings made since it was set become inconclusive. If a call on
+// some role's main thread is what kept it held, the supervisor ends the round first, and names that call.
 class Latch {
  public:
   Latch();

@@ -159,6 +159,11 @@ class Rank {
   // The rest serves the kit. A step is what a crash or a timeout will name; only listed ones reach the journal.
   virtual void step(const char* text, Site site, bool listed) = 0;
 
+  // These two let the supervisor see a call that waits for a held stream. An empty name means that it has returned.
+  virtual void note_call(const std::string& /*function*/) {}
+
+  virtual void note_latch(LatchStep /*step*/) {}
+
   [[nodiscard]] virtual Room room() const { return {}; }
 
   void report(Record record, Site site = Site{}) {

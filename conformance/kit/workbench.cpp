@@ -18,6 +18,7 @@ cudaError_t launch(Kernel kernel, Job job, cudaStream_t stream) {
     default: break;
   }
   void* argument = &job;
+  this_rank().note_call("cudaLaunchKernel");
   return cudaLaunchKernel(address_of(kernel), dim3{static_cast<unsigned>(blocks)}, dim3{threads}, &argument, 0, stream);
 }
 

@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <set>
+#include <thread>
 
 #include "base/text.hpp"
 #include "kit/declaration.hpp"
@@ -78,6 +79,13 @@ class ArenaRank final : public Rank {
         {.kind = RecordKind::step, .name = is_last ? "(later steps are not listed)" : text, .site = site.text()});
   }
 
+  // A case makes a call that is meant to wait for a held stream on a thread of its own.
+  void note_call(const std::string& function) override {
+    if (std::this_thread::get_id() == main_thread_) member_.set_call(function);
+  }
+
+  void note_latch(LatchStep step) override { member_.note_latch(step); }
+
   [[nodiscard]] Room room() const override {
     Room found{member_.briefing().context_bytes};
     for (int gpu = 0; member_.briefing().nvml_reads_memory && gpu < gpus(); ++gpu) {
@@ -119,6 +127,7 @@ class ArenaRank final : public Rank {
   }
 
   Member member_;
+  std::thread::id main_thread_ = std::this_thread::get_id();
   std::mutex mutex_;
   bool is_disruptive_ = false;
   bool has_failed_to_release_ = false;

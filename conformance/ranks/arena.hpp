@@ -43,6 +43,10 @@ struct Seat {
   FixedName ending;
   FixedText<256> step;
   FixedText<128> site;
+  FixedName call;                    // the function that its main thread is in, if any
+  std::atomic<std::uint64_t> calls;  // changes after `call` does
+  std::atomic<int> latches;          // that it holds
+  std::atomic<bool> starts_latch;
 };
 
 struct Letter {

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "ranks/arena.hpp"
 #include "ranks/clock.hpp"
+#include "ranks/latch_watch.hpp"
 #include "ranks/signals.hpp"
 #include "ranks/sockets.hpp"
 
@@ -52,6 +53,12 @@ class Launch {
     return ranks;
   }
 
+  [[nodiscard]] std::vector<int> running() const {
+    auto ranks = living();
+    std::erase_if(ranks, [&](int rank) { return process(rank).is_stopped(); });
+    return ranks;
+  }
+
   [[nodiscard]] std::string role_of(int rank) const {
     const auto& players = briefing_.rounds[outcome_.rounds_begun - 1].players;
     const auto role = static_cast<std::size_t>(std::find(players.begin(), players.end(), rank) - players.begin());
@@ -90,6 +97,7 @@ class Launch {
 
   void supervise(const std::function<bool()>& done) {
     const Deadline deadline{briefing_.timeout};
+    LatchWatch watch{arena_, briefing_.stuck_calls};
     while (true) {
       heed_signals();
       // Endings are looked up first, so that all that an ended rank wrote is read before its end is judged.
@@ -103,9 +111,25 @@ class Launch {
       for (const auto& [rank, ending] : ended) judge_ending(rank, ending);
       if (refusal_) return settle_refusal();
       if (outcome_.early_end || done()) return;
+      if (const auto stuck = watch.look(running())) return blame(*stuck);
       if (deadline.passed()) return time_out();
-      wait_readable(watched, deadline.left());
+      wait_readable(watched, std::min(deadline.left(), LatchWatch::seconds_between_looks));
     }
+  }
+
+  void blame(const StuckCall& stuck) {
+    Record record{.kind = RecordKind::timeout,
+                  .name = stuck.function,
+                  .value = stuck.function + ": did not return while a stream was held",
+                  .detail = "last step: " + last_step(stuck.rank),
+                  .site = arena_.seat(stuck.rank).site.get(),
+                  .role = role_of(stuck.rank)};
+    if (stuck.starts_latch) {
+      record.kind = RecordKind::gave_up;
+      record.value = "no stream can be held, because a launch waits for its own work, as under CUDA_LAUNCH_BLOCKING";
+    }
+    outcome_.stuck_call = stuck.function;
+    pass_on(std::move(record));
   }
 
   void read_records() {

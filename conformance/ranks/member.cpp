@@ -148,6 +148,18 @@ void Member::set_step(std::string_view step, std::string_view site) {
   arena_.seat(rank_).site.set(site);
 }
 
+void Member::set_call(std::string_view function) {
+  arena_.seat(rank_).call.set(function);
+  ++arena_.seat(rank_).calls;
+}
+
+void Member::note_latch(LatchStep step) {
+  Seat& seat = arena_.seat(rank_);
+  seat.starts_latch = step == LatchStep::starting;
+  if (step == LatchStep::starting) ++seat.latches;
+  if (step == LatchStep::released) --seat.latches;
+}
+
 void Member::write(Record record) const {
   if (round_ < briefing_.rounds.size() && role_ < briefing_.roles.size()) record.role = briefing_.roles[role_];
   // A write of at most PIPE_BUF bytes is never interleaved with another rank's.

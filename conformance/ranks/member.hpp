@@ -37,6 +37,8 @@ class Member {
   std::string await_end(const std::string& role);
 
   void set_step(std::string_view step, std::string_view site);
+  void set_call(std::string_view function);
+  void note_latch(LatchStep step);
   void write(Record record) const;
 
  private:

@@ -143,6 +143,11 @@ bool Process::is_dying() const {
   return readlink(fmt::format("/proc/{}/exe", pid_).c_str(), ignored.data(), ignored.size()) < 0 && errno == ENOENT;
 }
 
+bool Process::is_stopped() const {
+  siginfo_t info{};
+  return waitid(P_PID, static_cast<id_t>(pid_), &info, WSTOPPED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
+}
+
 int Process::news_descriptor() const { return signal_descriptor(); }
 
 bool wait_for_end(Running& process, double seconds) {

@@ -34,6 +34,7 @@ class Running {
   virtual void kill() = 0;
   // Whether it is known to be on its way out, which can take long with a context to tear down.
   [[nodiscard]] virtual bool is_dying() const { return false; }
+  [[nodiscard]] virtual bool is_stopped() const { return false; }
   // Becomes readable when `ending` may have changed.
   [[nodiscard]] virtual int news_descriptor() const = 0;
 };
@@ -50,6 +51,7 @@ class Process final : public Running {
   std::optional<std::string> ending() override;
   void kill() override;
   [[nodiscard]] bool is_dying() const override;
+  [[nodiscard]] bool is_stopped() const override;
   [[nodiscard]] int news_descriptor() const override;
 
  private:

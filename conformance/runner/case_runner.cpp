@@ -24,6 +24,7 @@ class CaseRunner {
         repeat_(repeat),
         plan_(plan),
         target_(target),
+        folder_(folder),
         journal_(folder.journal(info.id, repeat)),
         log_path_(folder.log(info.id, repeat)),
         log_(checked(open(log_path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666),
@@ -38,6 +39,7 @@ class CaseRunner {
       launches.pop_front();
       const LaunchOutcome outcome = launch_ranks(rounds);
       if (!outcome.early_end) continue;
+      if (!outcome.stuck_call.empty()) folder_.add_stuck_call(outcome.stuck_call);
       if (Rounds left = rounds_after(rounds, outcome.rounds_begun - 1); !left.empty()) launches.push_front(left);
       const std::string ailment = ailment_after(outcome);
       if (ailment.empty()) continue;
@@ -62,7 +64,8 @@ class CaseRunner {
                       .timeout = plan_.timeout,
                       .seed = plan_.seed + static_cast<std::uint64_t>(repeat_ - 1),
                       .has = platform.has,
-                      .peers = platform.peers};
+                      .peers = platform.peers,
+                      .stuck_calls = folder_.stuck_calls()};
     briefing.ranks = renumber_ranks(briefing.rounds);
     briefing.nvml_reads_memory = true;
     std::uint64_t most_used = 0;  // when the probe had a context, so no context is larger
@@ -125,6 +128,7 @@ class CaseRunner {
   int repeat_;
   const Plan& plan_;
   const Target& target_;
+  const ResultsFolder& folder_;
   Journal journal_;
   fs::path log_path_;
   Descriptor log_;

@@ -102,6 +102,16 @@ CaseRun ResultsFolder::read_case(const std::string& id, int repeat, Steps steps)
   return run;
 }
 
+std::vector<std::string> ResultsFolder::stuck_calls() const {
+  return split(try_read(path_ / "stuck-calls").value_or(""), '\n');
+}
+
+void ResultsFolder::add_stuck_call(const std::string& function) const {
+  auto calls = stuck_calls();
+  add_once(calls, function);
+  write_file(path_ / "stuck-calls", joined(calls, "\n") + "\n");
+}
+
 void ResultsFolder::for_each_case(const Plan& plan, const std::function<void(CaseRun)>& visit, Steps steps) const {
   std::vector<std::string> ids = plan.cases;
   for (const auto& file : entries_of(path_ / "journals")) {

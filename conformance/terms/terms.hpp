@@ -54,6 +54,12 @@ enum class Isolation { none, ipc, network, pid, private_shm, user_namespace, oth
 // The GPUs that a role's process sees through CUDA_VISIBLE_DEVICES.
 enum class Visible { all, own_gpu, reversed };
 
+// A latch lets go by itself after this many seconds.
+inline constexpr double latch_patience = 10;
+
+// A latch is starting until the call that holds its stream has returned.
+enum class LatchStep { starting, holding, released };
+
 // Data flows from `source` to `destination`.
 struct Pair {
   int source = 0;

@@ -104,11 +104,12 @@ const Case observes{
 const Case needs_peers{
     {.id = "harness.needs_peers", .needs = {Need::peers}, .claims = {claim}, .roles = {{"only", agree}}}};
 
+// No call is to blame: the role itself dawdles.
 void hold_too_long(Rank& rank) {
   const Stream stream;
   Latch latch;
   latch.hold(stream.get());
-  CTS_MUST(cudaStreamSynchronize(stream.get()));
+  becomes_true(2 * latch_patience, [&] { return CTS_POLL(cudaStreamQuery(stream.get())) == cudaSuccess; });
   rank.check("blocks", claim, stays_pending(stream.get()));
 }
 const Case latch_gives_up{alone("latch_gives_up", hold_too_long)};

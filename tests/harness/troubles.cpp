@@ -76,6 +76,12 @@ cudaError_t cudaIpcOpenMemHandle(void** devPtr, cudaIpcMemHandle_t handle, unsig
   return NEXT(cudaIpcOpenMemHandle)(devPtr, handle, flags);
 }
 
+cudaError_t cudaLaunchKernel(const void* func, dim3 gridDim, dim3 blockDim, void** args, std::size_t sharedMem,
+                             cudaStream_t stream) {
+  const cudaError_t result = NEXT(cudaLaunchKernel)(func, gridDim, blockDim, args, sharedMem, stream);
+  return result == cudaSuccess && has("launches_block") ? cudaStreamSynchronize(stream) : result;
+}
+
 cudaError_t cudaFree(void* devPtr) { return has("cudaFree") ? cudaErrorUnknown : NEXT(cudaFree)(devPtr); }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {

@@ -22,7 +22,8 @@ void record_held(Rank& rank, const Event& event, const std::string& name) {
 
 void ask(Rank& rank, const Event& event, const std::string& name) {
   rank.meet("held");
-  const bool early = becomes_true(short_dwell, [&] { return cudaEventQuery(event.get()) != cudaErrorNotReady; });
+  const bool early =
+      becomes_true(short_dwell, [&] { return CTS_POLL(cudaEventQuery(event.get())) != cudaErrorNotReady; });
   rank.check(name + "_held", "event.either_process",
              that(!early, "cudaErrorNotReady", text(cudaEventQuery(event.get()))));
   rank.meet("asked");

@@ -11,7 +11,7 @@ namespace {
 constexpr double patience = 0.25;
 
 Finding completes(const Event& event) {
-  becomes_true(patience, [&] { return cudaEventQuery(event.get()) != cudaErrorNotReady; });
+  becomes_true(patience, [&] { return CTS_POLL(cudaEventQuery(event.get())) != cudaErrorNotReady; });
   return succeeds(CTS_TRY(cudaEventQuery(event.get())));
 }
 

@@ -14,15 +14,15 @@ void consumer(Rank& /*rank*/) {
                   [&] { CTS_MUST(cudaStreamWaitEvent(stream.get(), event.get(), 0)); });
 }
 
-const Case declaration{
-    {.id = "event.stream_wait",
-     .needs = {Need::legacy_memory, Need::events},
-     .shape = Shape::every_pair,
-     .pairs = Pairs::peers,
-     .profile = Profile::quick,
-     .claims = {"event.wait"},
-     .roles = {{"producer", produce_once}, {"consumer", consumer}},
-     .catches = {"wait_ignored", "record_ignores_stream", "event_open_refused", "wait_never_returns"}}};
+const Case declaration{{.id = "event.stream_wait",
+                        .needs = {Need::legacy_memory, Need::events},
+                        .shape = Shape::every_pair,
+                        .pairs = Pairs::peers,
+                        .profile = Profile::quick,
+                        .claims = {"event.wait"},
+                        .roles = {{"producer", produce_once}, {"consumer", consumer}},
+                        .catches = {"wait_ignored", "record_ignores_stream", "event_open_refused", "wait_never_returns",
+                                    "wait_blocks_host"}}};
 
 }  // namespace
 }  // namespace cts

@@ -29,7 +29,7 @@ void producer(Rank& rank) {
 
 // The second latch outlasts this, so a stream that is still pending is waiting for the wrong thing.
 Finding finishes(const Stream& stream) {
-  return that(becomes_true(3, [&] { return cudaStreamQuery(stream.get()) == cudaSuccess; }), "finished",
+  return that(becomes_true(3, [&] { return CTS_POLL(cudaStreamQuery(stream.get())) == cudaSuccess; }), "finished",
               "still waiting");
 }
 

@@ -28,7 +28,7 @@ void importer(Rank& rank) {
   rank.observe("query_before", text(CTS_TRY(cudaEventQuery(event.get()))));
   rank.meet("asked");
   rank.await_end("recorder");
-  becomes_true(0.1, [&] { return cudaEventQuery(event.get()) != cudaErrorNotReady; });
+  becomes_true(0.1, [&] { return CTS_POLL(cudaEventQuery(event.get())) != cudaErrorNotReady; });
   rank.observe("query_after", text(CTS_TRY(cudaEventQuery(event.get()))));
 }
 

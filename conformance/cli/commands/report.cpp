@@ -79,6 +79,12 @@ Replay replay_of(const Incident& incident, const Check& lead, const Round& round
       .has = plan.platform.has,
       .refusal = lead.status == Status::blocked ? lead.value : "",
       .patience = static_cast<int>(std::clamp(std::ceil(plan.timeout), 1.0, 86400.0))};
+  // The file has no supervisor to see a call wait for a latch, so it must stall before the latch lets go.
+  const auto names_a_call = [](const Record& record) {
+    return record.kind == RecordKind::timeout && !record.name.empty();
+  };
+  if (std::any_of(incident.records.begin(), incident.records.end(), names_a_call))
+    replay.patience = static_cast<int>(latch_patience) - 1;
   std::erase_if(replay.architecture, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; });
   for (std::size_t role = 0; role < info.roles.size(); ++role) {
     const Visible visible = info.roles[role].visible;
