@@ -61,8 +61,9 @@ inline Finding lend_buffer_expecting(Rank& rank, const std::string& pattern) {
 // Whether the current GPU can use the pointer, going by its attributes. Unlike a load, asking cannot fault.
 inline bool is_reachable(const void* pointer) {
   cudaPointerAttributes attributes{};
-  return CTS_TRY(cudaPointerGetAttributes(&attributes, pointer)) == cudaSuccess &&
-         attributes.type == cudaMemoryTypeDevice && attributes.devicePointer != nullptr;
+  const cudaError_t result = CTS_TRY(cudaPointerGetAttributes(&attributes, pointer));
+  if (result != cudaErrorInvalidValue) must(result, "cudaPointerGetAttributes");  // No other failure means "no".
+  return result == cudaSuccess && attributes.type == cudaMemoryTypeDevice && attributes.devicePointer != nullptr;
 }
 
 // Checks the data only if the pointer is still reachable, so that a lost mapping is a finding and not a GPU fault.

@@ -14,6 +14,7 @@ namespace {
 constexpr int fabric_handles_attribute = 128;
 constexpr int mps_attribute = 133;
 constexpr int host_vmm_attribute = 141;
+constexpr int knows_every_attribute = 13000;
 
 constexpr std::uint64_t least_free_bytes = 128_MiB;
 constexpr std::size_t driver_descriptors = 48;  // with room to spare, for one context
@@ -21,11 +22,23 @@ constexpr std::size_t rank_descriptors = 16;    // besides two a GPU
 
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
+// Nothing only for an attribute that a driver of this age may not know. Any other failure is no answer at all, and to
+// take it for "not advertised" would skip the cases that need it.
 std::optional<int> attribute(int which, int gpu) {
   using Query = CUresult (*)(int*, int, CUdevice);
   static const auto query = reinterpret_cast<Query>(find_driver_function("cuDeviceGetAttribute"));
+  if (query == nullptr) fail("the runtime cannot find the driver's cuDeviceGetAttribute");
   int value = 0;
-  return query != nullptr && query(&value, which, gpu) == CUDA_SUCCESS ? std::optional{value} : std::nullopt;
+  const CUresult result = query(&value, which, gpu);
+  if (result == CUDA_SUCCESS) return value;
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  if (result == CUDA_ERROR_INVALID_VALUE && which >= fabric_handles_attribute && driver < knows_every_attribute)
+    return std::nullopt;
+  fail(
+      "GPU {} does not say what it supports: cuDeviceGetAttribute({}) returned the error {}. Check any preloaded "
+      "layer, and the kernel log",
+      gpu, which, static_cast<int>(result));
 }
 
 // The driver gives no error of its own for this, and in a case it would pass for a refusal.
@@ -134,7 +147,10 @@ void probe_peers(Platform& platform) {
     int reaches = 0;
     int atomics = 0;
     require_answer(cudaDeviceCanAccessPeer(&reaches, from, to), from, "answer the peer query");
-    if (reaches != 0) cudaDeviceGetP2PAttribute(&atomics, cudaDevP2PAttrNativeAtomicSupported, from, to);
+    if (reaches != 0) {
+      require_answer(cudaDeviceGetP2PAttribute(&atomics, cudaDevP2PAttrNativeAtomicSupported, from, to), from,
+                     "answer the query about atomics");
+    }
     platform.peers[static_cast<std::size_t>(from)][static_cast<std::size_t>(to)] = reaches != 0;
     platform.peer_atomics[static_cast<std::size_t>(from)][static_cast<std::size_t>(to)] = atomics != 0;
   }

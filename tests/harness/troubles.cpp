@@ -82,6 +82,17 @@ cudaError_t cudaLaunchKernel(const void* func, dim3 gridDim, dim3 blockDim, void
   return result == cudaSuccess && has("launches_block") ? cudaStreamSynchronize(stream) : result;
 }
 
+cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attr, int srcDevice, int dstDevice) {
+  return has("link_attributes") ? cudaErrorUnknown : NEXT(cudaDeviceGetP2PAttribute)(value, attr, srcDevice, dstDevice);
+}
+
+cudaError_t cudaDriverGetVersion(int* driverVersion) {
+  const char* pretended = std::getenv("TEST_DRIVER");
+  if (pretended == nullptr) return NEXT(cudaDriverGetVersion)(driverVersion);
+  *driverVersion = std::stoi(pretended);
+  return cudaSuccess;
+}
+
 cudaError_t cudaFree(void* devPtr) { return has("cudaFree") ? cudaErrorUnknown : NEXT(cudaFree)(devPtr); }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {

@@ -81,5 +81,23 @@ TEST_F(Unanswered, JournalsOfTheFirstFormatAreHeldToTheSameRule) {
                    "ran out of memory"));
 }
 
+TEST_F(Unanswered, ACapabilityQueryThatFailsIsNotALack) {
+  const auto with_driver = [&](const std::string& trouble, const char* version) {
+    Environment variables = with_trouble(trouble);
+    variables["TEST_DRIVER"] = version;
+    return run({"memory.both_ways", "--sim", "pxb-4"}, variables);
+  };
+  EXPECT_TRUE(ends(with_driver("attribute 125", "12010"), 2, "cuDeviceGetAttribute(125) returned the error 1"));
+  EXPECT_TRUE(ends(with_driver("attribute 128", "13000"), 2, "does not say what it supports"));
+  EXPECT_TRUE(ends(with_driver("attribute 128", "12010"), 0));  // It is newer than that driver.
+  EXPECT_TRUE(ends(with_driver("link_attributes", "13000"), 2, "cannot answer the query about atomics"));
+}
+
+TEST_F(Unanswered, TheVerdictSaysWhichKindsOfSharingAreAbsent) {
+  const std::string machine = put("m.toml", "format = 1\nlinks = [\"X PHB\", \"PHB X\"]\npeers = false\n");
+  EXPECT_TRUE(ends(run({"memory.both_ways", "vmm.both_ways", "--sim", machine}, with_trouble("no_ipc")), 0,
+                   "(no expected file). This machine has no memory IPC, no event IPC, no peer access\n"));
+}
+
 }  // namespace
 }  // namespace cts
