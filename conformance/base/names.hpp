@@ -57,7 +57,7 @@ std::string choices_of() {
 template <>
 inline constexpr std::string_view spelling<Need> =
     "legacy_memory events pools pool_export vmm host_vmm fabric managed long_kernels process_list two_gpus peers "
-    "non_peers three_peers nine_peers peer_atomics namespaces user_namespaces other_user pidfd_getfd";
+    "non_peers three_peers nine_peers peer_atomics namespaces user_namespaces other_user pidfd_getfd large_memory";
 template <>
 inline constexpr std::string_view spelling<Mechanism> = "staged copy_engine kernel_load kernel_store ipc";
 template <>

@@ -46,7 +46,7 @@ std::vector<Difference> platform_differences(const ExpectedFile& file, const Pla
         {fmt::format("{} visible, not {}", counted(platform.gpus.size(), "GPU"), gpus), platform.gpu_count() < gpus});
   }
   for (const Need need : file.has) {
-    if (!platform.offers(need))
+    if (platform.has_probed(need) && !platform.offers(need))
       differences.push_back({fmt::format("{} is lost: {}", name_of(need), platform.why_lacking(need)), true});
   }
   compare_pairs(file, platform, differences);

@@ -54,13 +54,15 @@ std::uint32_t Fleet::Numbering::operator()(const std::string& text) {
   return entry->second;
 }
 
-void Fleet::note(Member& member, const std::string& scope, const std::string& trait, const std::string& value) {
+std::uint32_t Fleet::note(Member& member, const std::string& scope, const std::string& trait,
+                          const std::string& value) {
   const std::uint32_t number = traits_(scope + "/" + trait);
   if (number == scope_of_.size()) scope_of_.push_back(scopes_(scope));
   member.values.resize(scope_of_.size());
   std::uint32_t& slot = member.values[number];
   // Repeats that disagree are a behaviour of their own.
   slot = slot == 0 || slot == values_(value) ? values_(value) : values_("not the same in every repeat");
+  return number;
 }
 
 void Fleet::note_platform(Member& member, const Results& results) {
@@ -68,7 +70,10 @@ void Fleet::note_platform(Member& member, const Results& results) {
   member.whole_cases.insert(scopes_(platform_scope));
   note(member, platform_scope, "gpus", std::to_string(platform.gpu_count()));
   for (const Need need : all_of<Need>()) {
-    if (!is_privilege(need)) note(member, platform_scope, name_of(need), platform.offers(need) ? "has it" : "lacks it");
+    if (is_privilege(need)) continue;
+    const std::uint32_t trait =
+        note(member, platform_scope, name_of(need), platform.offers(need) ? "has it" : "lacks it");
+    if (!platform.has_probed(need)) member.unprobed.insert(trait);
   }
   for (const Pair pair : platform.ordered_pairs()) {
     note(member, platform_scope, pair.label(),
@@ -99,7 +104,7 @@ void Fleet::note_case(Member& member, const CaseResult& result, const Platform& 
 }
 
 void Fleet::add(const std::string& name, const std::string& platform, const Results& results) {
-  Member member{{.members = {name}, .platform = platform}, {}, {}};
+  Member member{{.members = {name}, .platform = platform}};
   if (results.diagnosis) member.alone.likely_cause = results.diagnosis->likely_cause;
   note_platform(member, results);
   for (const CaseResult& result : results.cases) note_case(member, result, results.plan.platform);
@@ -110,6 +115,7 @@ void Fleet::add(const std::string& name, const std::string& platform, const Resu
 }
 
 bool Fleet::has_measured(const Member& member, std::size_t trait) const {
+  if (member.unprobed.contains(trait)) return false;
   return (trait < member.values.size() && member.values[trait] != 0) || member.whole_cases.contains(scope_of_[trait]);
 }
 

@@ -59,8 +59,9 @@ class Fleet {
 
   struct Member {
     FleetGroup alone;
-    Values values;
-    std::unordered_set<std::uint32_t> whole_cases;  // those in which a trait that is absent is a difference
+    Values values{};
+    std::unordered_set<std::uint32_t> whole_cases{};  // those in which a trait that is absent is a difference
+    std::unordered_set<std::size_t> unprobed{};       // the needs that are newer than its release
   };
 
   struct Speed {
@@ -75,7 +76,8 @@ class Fleet {
     std::uint32_t operator()(const std::string& text);
   };
 
-  void note(Member& member, const std::string& scope, const std::string& trait, const std::string& value);
+  // Gives the trait's number.
+  std::uint32_t note(Member& member, const std::string& scope, const std::string& trait, const std::string& value);
   void note_platform(Member& member, const Results& results);
   void note_case(Member& member, const CaseResult& result, const Platform& platform);
   [[nodiscard]] bool has_measured(const Member& member, std::size_t trait) const;

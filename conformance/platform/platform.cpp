@@ -13,6 +13,11 @@ CTS_DEFINE_JSON(Platform, simulated, driver, driver_cuda, runtime, gpus, gpus_on
 
 bool Platform::offers(Need need) const { return contains(has, need); }
 
+bool Platform::has_probed(Need need) const {
+  constexpr Need last_of_first_release = Need::pidfd_getfd;
+  return need <= last_of_first_release || offers(need) || lacks.contains(name_of(need));
+}
+
 std::string Platform::why_lacking(Need need) const {
   const auto found = lacks.find(name_of(need));
   return found == lacks.end() ? "not probed" : found->second;

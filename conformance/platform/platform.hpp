@@ -89,6 +89,8 @@ struct Platform {
   [[nodiscard]] int gpu_count() const { return static_cast<int>(gpus.size()); }
   [[nodiscard]] const Gpu& gpu(int number) const { return gpus.at(static_cast<std::size_t>(number)); }
   [[nodiscard]] bool offers(Need need) const;
+  // False for a need that is newer than the release which probed this platform.
+  [[nodiscard]] bool has_probed(Need need) const;
   [[nodiscard]] std::string why_lacking(Need need) const;
   [[nodiscard]] bool are_mutual_peers(Pair pair) const;
 

@@ -17,8 +17,9 @@ constexpr int host_vmm_attribute = 141;
 constexpr int knows_every_attribute = 13000;
 
 constexpr std::uint64_t least_free_bytes = 128_MiB;
-constexpr std::size_t driver_descriptors = 48;  // with room to spare, for one context
-constexpr std::size_t rank_descriptors = 16;    // besides two a GPU
+constexpr std::uint64_t large_memory_bytes = 20480_MiB;  // a quarter of it holds a buffer past 4 GiB
+constexpr std::size_t driver_descriptors = 48;           // with room to spare, for one context
+constexpr std::size_t rank_descriptors = 16;             // besides two a GPU
 
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
@@ -182,6 +183,9 @@ void probe_capabilities(Platform& platform) {
   decide(Need::host_vmm, vmm && all_have(host_vmm_attribute));
   decide(Need::managed, all_have(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS));
   decide(Need::fabric, all_have(fabric_handles_attribute));
+  const auto is_large = [](const Gpu& gpu) { return gpu.memory_bytes >= large_memory_bytes; };
+  platform.decide(Need::large_memory, std::all_of(platform.gpus.begin(), platform.gpus.end(), is_large),
+                  "a GPU has under 20 GiB");
   bool watchdog = false;
   for (int gpu = 0; gpu < platform.gpu_count(); ++gpu) {
     watchdog |= attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, gpu).value_or(1) != 0;

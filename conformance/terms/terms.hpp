@@ -28,6 +28,7 @@ enum class Need {
   user_namespaces,
   other_user,
   pidfd_getfd,
+  large_memory,
 };
 
 // How bytes travel between two GPUs: the columns of the pair matrix.

@@ -66,6 +66,12 @@ TEST(Fleets, WhatWasNotMeasuredIsToldAndMakesNobodyOdd) {
   EXPECT_TRUE(has(error_of([&] { compared({busy, elsewhere}); }), "cannot be compared"));
 }
 
+TEST(Fleets, ANeedThatAnEarlierReleaseDidNotProbeMakesNobodyOdd) {
+  Platform probed = sample_platform(2);
+  probed.decide(Need::large_memory, true, "");
+  EXPECT_EQ(compared({node_with(usual_outcomes), node_with(usual_outcomes, 20, probed)}).code(), ExitCode::green);
+}
+
 TEST(Fleets, ASlowPairIsOnlyAdvice) {
   const Comparison found = compared({node_with(usual_outcomes, 20), node_with(usual_outcomes, 10),
                                      node_with(usual_outcomes, 17), node_with(usual_outcomes, 21)});

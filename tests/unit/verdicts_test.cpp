@@ -154,6 +154,14 @@ TEST(PlatformDifferences, OnlyLossesAreRed) {
   EXPECT_EQ(reds(relabelled), 0);
 }
 
+TEST(PlatformDifferences, ANeedThatIsNewerThanTheRunIsNotLost) {
+  const ExpectedFile file{.has = {Need::large_memory}};
+  Platform platform = sample_platform();
+  EXPECT_TRUE(platform_differences(file, platform).empty());
+  platform.decide(Need::large_memory, false, "small");
+  EXPECT_TRUE(platform_differences(file, platform).at(0).is_red);
+}
+
 using Recording = WithScratch;
 
 TEST_F(Recording, ThenJudgingIsGreenAndAnyOneChangeIsRed) {

@@ -23,7 +23,7 @@ void destination(Rank& rank) {
 }
 
 const Case declaration{{.id = "copy.past_4_gib",
-                        .needs = {Need::legacy_memory},
+                        .needs = {Need::legacy_memory, Need::large_memory},
                         .shape = Shape::every_pair,
                         .pairs = Pairs::peers,
                         .profile = Profile::full,
