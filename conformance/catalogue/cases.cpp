@@ -32,7 +32,7 @@ void require_sensible(const CaseInfo& info) {
 
 CTS_DEFINE_JSON(RoleInfo, name, isolation, visible)
 CTS_DEFINE_JSON(CaseInfo, id, summary, source, needs, shape, pairs, profile, disruptive, claims, roles, catches,
-                conditional_claims)
+                conditional_claims, via)
 
 std::vector<Need> CaseInfo::all_needs() const {
   std::vector<Need> all = needs;

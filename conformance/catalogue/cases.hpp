@@ -27,6 +27,7 @@ struct CaseInfo {
   std::vector<RoleInfo> roles{};
   std::vector<std::string> catches{};
   std::vector<std::string> conditional_claims{};  // those among `claims` that a run may leave unchecked
+  std::optional<Mechanism> via{};
 
   [[nodiscard]] std::string area() const { return id.substr(0, id.find('.')); }
 

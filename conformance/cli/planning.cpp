@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "report/terminal.hpp"
 #include "runner/case_runner.hpp"
+#include "runner/schedule.hpp"
 
 namespace cts {
 namespace {
@@ -51,7 +52,10 @@ Plan make_plan(const Options& options, const std::vector<CaseInfo>& cases, const
             .platform = target.probe(options.timeout),
             .node = node_name(),
             .began = time_in_utc()};
-  for (const CaseInfo& info : cases) plan.cases.push_back(info.id);
+  for (const CaseInfo& info : cases) {
+    plan.cases.push_back(info.id);
+    plan.pairs.merge(schedule(info, plan.platform).pairs());
+  }
   return plan;
 }
 

@@ -68,7 +68,8 @@ Facts gather(const Rows& matrix, const Platform& platform) {
       facts.one_gpu_fails = row.fails();
     } else if (row.fails()) {
       note_failing(facts, row, platform);
-    } else if (row.advertised && (row.passes(Mechanism::copy_engine) || row.passes(Mechanism::kernel_store))) {
+    } else if (row.advertised && row.passes() &&
+               (row.passes(Mechanism::copy_engine) || row.passes(Mechanism::kernel_store))) {
       facts.healthy.push_back(row);
       // Traffic that meets at the root complex goes there with or without redirection.
       const bool below_root = row.link == "PIX" || row.link == "PXB";

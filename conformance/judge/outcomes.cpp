@@ -26,7 +26,7 @@ bool is_from_outside(const std::string& ending) { return ending == "SIGKILL" || 
 
 class Interpreter {
  public:
-  explicit Interpreter(CaseRun& run) : run_(run) {}
+  Interpreter(CaseRun& run, std::optional<Mechanism> first_named) : run_(run), first_named_(first_named) {}
 
   void read(const Record& record) {
     run_.seconds = std::max(run_.seconds, record.seconds);
@@ -60,7 +60,8 @@ class Interpreter {
       findings_.push_back({.name = qualified(completion, {}),
                            .status = Status::incomplete,
                            .value = started ? "started and never ended" : "never started",
-                           .pair = round_.pair});
+                           .pair = round_.pair,
+                           .mechanism = mechanism_});
     }
     close_round();
     require_every_claim_checked();
@@ -79,6 +80,7 @@ class Interpreter {
   void open_round(const Record& record) {
     close_round();
     round_ = record;
+    mechanism_ = record.mechanism ? record.mechanism : first_named_;
   }
 
   void close_round() {
@@ -189,6 +191,7 @@ class Interpreter {
   }
 
   CaseRun& run_;
+  std::optional<Mechanism> first_named_;  // by any rank, which stands in where the case declares none
   std::vector<std::string> declared_claims_;
   std::vector<std::string> conditional_claims_;
   bool ended_ = false;
@@ -204,7 +207,9 @@ class Interpreter {
 
 CaseRun interpret(const std::string& id, int repeat, const std::vector<Record>& journal) {
   CaseRun run{id, repeat};
-  Interpreter interpreter{run};
+  const auto via =
+      std::find_if(journal.begin(), journal.end(), [](const Record& one) { return one.kind == RecordKind::via; });
+  Interpreter interpreter{run, via == journal.end() ? std::nullopt : via->mechanism};
   for (const Record& record : journal) interpreter.read(record);
   interpreter.finish(!journal.empty());
   return run;

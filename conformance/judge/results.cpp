@@ -3,7 +3,7 @@
 namespace cts {
 
 CTS_DEFINE_JSON(Plan, version, program_hash, profile, seed, timeout, repeat, disruptive, fail_fast, sim, topology,
-                fault, expected, preload, cases, platform, node, began)
+                fault, expected, preload, cases, platform, node, began, pairs)
 
 CaseResult Abridger::abridged(CaseResult result) {
   const auto is_echo = [&](const Check& check) {
@@ -36,7 +36,7 @@ Results conclude(Plan plan, std::vector<CaseResult> cases, const Standard& stand
     results.expected_file = standard.file->name;
     results.differences = platform_differences(*standard.file, platform);
   }
-  results.matrix = pair_matrix(results.cases, platform);
+  results.matrix = pair_matrix(results.cases, platform, results.plan.pairs);
   results.diagnosis = diagnose(results.matrix, platform);
   results.unlearnt = unlearnt_in(results.cases);
   results.gpus_tested = count_gpus_tested(results.cases);

@@ -29,6 +29,7 @@ struct Plan {
   Platform platform{};
   std::string node{};  // as Slurm names it, or else the host's name
   std::string began{};
+  std::set<Pair> pairs{};  // that some case has a round for
 };
 
 CTS_DECLARE_JSON(Plan);

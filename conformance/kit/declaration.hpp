@@ -17,6 +17,7 @@ struct Declaration {
   std::vector<Need> needs{};
   Shape shape = Shape::one_gpu;
   Pairs pairs = Pairs::any;
+  std::optional<Mechanism> via{};  // the column of the pair matrix until a role names another
   Profile profile = Profile::standard;
   bool disruptive = false;
   std::vector<std::string> claims{};              // ending normally without a check of each is an error

@@ -126,7 +126,8 @@ class Rank {
     return has(need);
   }
 
-  // Puts the findings that follow, and a hang, in a column of the pair matrix.
+  // Puts the findings that follow, and a hang, in another column of the pair matrix than the one that the case
+  // declares. Another role's findings may come before or after this, unless a meeting orders them.
   void via(Mechanism mechanism) { report({.kind = RecordKind::via, .mechanism = mechanism}); }
 
   // Names the pair that the findings that follow are about, in a round with several.

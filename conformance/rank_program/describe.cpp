@@ -27,7 +27,8 @@ void write_catalogue(const fs::path& source_root, const fs::path& file) {
                   declared->shape,   declared->pairs,
                   declared->profile, declared->disruptive,
                   declared->claims,  {},
-                  declared->catches, declared->conditional_claims};
+                  declared->catches, declared->conditional_claims,
+                  declared->via};
     info.claims.insert(info.claims.end(), info.conditional_claims.begin(), info.conditional_claims.end());
     for (const Role& role : declared->roles) info.roles.push_back({role.name, role.isolation, role.visible});
     cases.push_back(std::move(info));

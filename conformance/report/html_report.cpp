@@ -52,16 +52,15 @@ Html statements(const Results& results, const Certificate* certificate) {
 
 Html grid_cell(const PairRow* row, const std::string& link) {
   if (row == nullptr) return {R"(td class="none")", link == "X" ? Html{} : Html{"not run"} + Html{"small", link}};
-  Status worst = Status::unsupported;
   std::vector<std::string> troubled;
   for (const auto& [mechanism, entry] : row->cells) {
-    worst = std::max(worst, entry.status);
     if (entry.status != Status::pass) troubled.push_back(name_of(mechanism));
   }
   const std::string kind = row->pair.one_gpu() ? "one GPU" : link + (row->advertised ? "" : ", not peers");
-  Html text = Html{"b", name_of(worst)} + Html{"small", kind};
+  Html text = Html{"b", name_of(row->status)} + Html{"small", kind};
   if (!troubled.empty()) text += Html{"small", joined(troubled)};
-  return {R"(td class="{}")", text, tone_of(worst, row->fails() ? Verdict::regressed : Verdict::expected)};
+  return {R"(td class="{}")", text,
+          tone_of(row->status, is_failure(row->status) ? Verdict::regressed : Verdict::expected)};
 }
 
 Html pair_grid(const Results& results) {

@@ -46,7 +46,11 @@ Json case_json(const CaseResult& result) {
 }
 
 Json row_json(const PairRow& row) {
-  Json json{{"pair", row.pair}, {"link", row.link}, {"advertised", row.advertised}, {"mechanisms", Json::object()}};
+  Json json{{"pair", row.pair},
+            {"link", row.link},
+            {"advertised", row.advertised},
+            {"status", row.status},
+            {"mechanisms", Json::object()}};
   for (const auto& [mechanism, entry] : row.cells) json["mechanisms"][name_of(mechanism)] = entry.status;
   return json;
 }

@@ -16,6 +16,7 @@ std::vector<std::string> cells_of(const PairRow& row) {
   for (const Mechanism mechanism : all_of<Mechanism>()) {
     cells.push_back(row.cells.contains(mechanism) ? name_of(row.cells.at(mechanism).status) : "-");
   }
+  cells.push_back(name_of(row.status));
   return cells;
 }
 
@@ -27,15 +28,16 @@ void print_matrix(const std::vector<PairRow>& matrix) {
   };
   std::vector<std::string> titles{"link", "peers"};
   titles.insert(titles.end(), names_of<Mechanism>().begin(), names_of<Mechanism>().end());
+  titles.emplace_back("all checks");
   say("\n" + line("pair", titles), Colour::bold);
   // On a large machine, healthy pairs that read alike share a line.
   constexpr std::size_t most_rows = 21;
   std::map<std::vector<std::string>, std::size_t> alike;
   for (const PairRow& row : matrix) {
-    if (matrix.size() > most_rows && !row.fails() && !row.pair.one_gpu()) {
+    if (matrix.size() > most_rows && row.status <= Status::pass && !row.pair.one_gpu()) {
       ++alike[cells_of(row)];
     } else {
-      say(line(row.pair.label(), cells_of(row)), row.fails() ? Colour::red : Colour::none);
+      say(line(row.pair.label(), cells_of(row)), row.status > Status::pass ? Colour::red : Colour::none);
     }
   }
   for (const auto& [cells, count] : alike) say(line(counted(count, "pair"), cells));

@@ -105,11 +105,18 @@ class CaseRunner {
     return launch(briefing_for(rounds), start, [this](const Record& record) { note(record); });
   }
 
+  // The supervisor writes it, because a rank may fail before it could.
+  [[nodiscard]] std::optional<Mechanism> declared_mechanism(std::optional<Pair> pair) const {
+    const bool is_staged = pair && !pair->one_gpu() && !cell(plan_.platform.peers, *pair);
+    return info_.via == Mechanism::copy_engine && is_staged ? Mechanism::staged : info_.via;
+  }
+
   void note(Record record) {
     record.seconds = std::round((monotonic_seconds() - began_) * 1e6) / 1e6;
     if (record.kind == RecordKind::unsupported && record.value.empty() && record.need) {
       record.value = plan_.platform.why_lacking(*record.need);
     }
+    if (record.kind == RecordKind::round) record.mechanism = declared_mechanism(record.pair);
     // The simulator's way of refusing a call that it does not implement.
     if (record.kind == RecordKind::crash && !plan_.sim.empty() &&
         record.value == fmt::format("exit {}", sim::unimplemented_exit)) {

@@ -1,7 +1,6 @@
 #include "runner/schedule.hpp"
 
 #include <numeric>
-#include <set>
 
 #include "base/text.hpp"
 
@@ -103,6 +102,14 @@ std::vector<Pair> usable_pairs(const CaseInfo& info, const Platform& platform, s
 }
 
 }  // namespace
+
+std::set<Pair> Schedule::pairs() const {
+  std::set<Pair> all;
+  for (const Rounds& launch : launches) {
+    for (const Round& round : launch) all.insert(round.pairs.begin(), round.pairs.end());
+  }
+  return all;
+}
 
 Schedule schedule(const CaseInfo& info, const Platform& platform) {
   Schedule result;

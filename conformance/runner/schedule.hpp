@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "catalogue/cases.hpp"
 #include "platform/platform.hpp"
@@ -17,6 +18,8 @@ using Rounds = std::vector<Round>;
 struct Schedule {
   std::deque<Rounds> launches{};
   std::vector<Record> skipped{};  // the case, or pairs of it, that the platform cannot run
+
+  [[nodiscard]] std::set<Pair> pairs() const;
 };
 
 Schedule schedule(const CaseInfo& info, const Platform& platform);

@@ -99,5 +99,24 @@ TEST_F(Unanswered, TheVerdictSaysWhichKindsOfSharingAreAbsent) {
                    "(no expected file). This machine has no memory IPC, no event IPC, no peer access\n"));
 }
 
+TEST_F(Unanswered, APairThatIsRefusedBeforeItsRolesStartKeepsItsRow) {
+  const Ran ran = run({"copy.ipc_delivery", "copy.peer_streams", "--sim", "pxb-4"}, with_trouble("gpu_1_is_refused"));
+  EXPECT_TRUE(ends(ran, 1, "3 of 4 GPUs tested"));
+  const Json stored = results();
+  ASSERT_EQ(stored["pairs"].size(), 13U);
+  for (const Json& row : stored["pairs"]) {
+    const bool has_gpu_1 = row["pair"][0] == 1 || row["pair"][1] == 1;
+    EXPECT_EQ(row["mechanisms"]["ipc"], has_gpu_1 ? "blocked" : "pass") << row;
+    EXPECT_TRUE(!has_gpu_1 || (row["status"] == "blocked" && row["mechanisms"]["copy_engine"] == "blocked")) << row;
+  }
+}
+
+TEST_F(Unanswered, APairThatWasNeverReachedHasARowToo) {
+  run({"memory.both_ways", "event.stream_wait", "--fail-fast", "--sim", "pxb-4", "--fault", "private_copy"});
+  const Json stored = results();
+  ASSERT_EQ(stored["pairs"].size(), 13U);
+  for (const Json& row : stored["pairs"]) EXPECT_EQ(row["status"], "incomplete");
+}
+
 }  // namespace
 }  // namespace cts

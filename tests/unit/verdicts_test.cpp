@@ -117,6 +117,17 @@ TEST(Coverage, AGpuThatOnlyRefusedOrStalledWasNotTested) {
   }
 }
 
+TEST(Journals, AFindingBeforeAnyRankNamesAMechanismTakesTheCasesFirst) {
+  const CaseRun run = interpret("a.b", 1,
+                                {{.kind = RecordKind::round, .name = "0->1", .pair = Pair{0, 1}},
+                                 {.kind = RecordKind::blocked},
+                                 {.kind = RecordKind::round, .name = "1->0", .pair = Pair{1, 0}},
+                                 {.kind = RecordKind::via, .mechanism = Mechanism::ipc},
+                                 {.kind = RecordKind::round_end},
+                                 {.kind = RecordKind::end}});
+  EXPECT_EQ(run.outcomes.at(0).mechanism, Mechanism::ipc);
+}
+
 TEST(Verdicts, ALineThatNothingAnswers) {
   const auto verdict = [](const std::string& name, Status other) {
     const Standard standard{.file = ExpectedFile{.lines = {{"a.b/" + name, {Status::crash, "SIGSEGV"}}}}};

@@ -6,7 +6,6 @@ namespace cts {
 namespace {
 
 void driver(Rank& rank) {
-  rank.via(copy_mechanism(rank.pairs().back()));
   auto transfers = transfers_for(rank.pairs(), 256_MiB);
   const auto enabled = enable_all(rank.pairs());
   std::map<int, Stream> streams;
@@ -34,6 +33,7 @@ void driver(Rank& rank) {
 const Case declaration{
     {.id = "copy.all_to_all",
      .shape = Shape::all_at_once,
+     .via = Mechanism::copy_engine,
      .claims = {"peer_copy.async_copies"},
      .roles = {{"driver", driver}},
      .catches = {"peer_copy_dropped", "peer_copy_arrives_late", "lost_on_one_link", "one_link_hangs"}}};

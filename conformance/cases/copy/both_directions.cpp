@@ -6,7 +6,6 @@ namespace {
 
 void driver(Rank& rank) {
   const Pair pair = rank.pair();
-  rank.via(copy_mechanism(pair));
   const std::size_t bytes = affordable(16_MiB, 16);
   Transfer there{pair, bytes};
   Transfer back{{pair.destination, pair.source}, bytes};
@@ -26,6 +25,7 @@ void driver(Rank& rank) {
 
 const Case declaration{{.id = "copy.both_directions",
                         .shape = Shape::every_pair,
+                        .via = Mechanism::copy_engine,
                         .claims = {"peer_copy.async_copies"},
                         .roles = {{"driver", driver}},
                         .catches = {"concurrent_peer_copy_dropped"}}};

@@ -10,7 +10,6 @@ constexpr std::size_t bytes = 64_KiB;
 
 void driver(Rank& rank) {
   const Pair pair = rank.pair();
-  rank.via(Mechanism::kernel_store);
   const Pattern data = rank.pattern("data");
   const MutualAccess access{pair};
   workbench();
@@ -40,6 +39,7 @@ void driver(Rank& rank) {
 const Case declaration{{.id = "copy.data_then_flag",
                         .shape = Shape::every_pair,
                         .pairs = Pairs::peers,
+                        .via = Mechanism::kernel_store,
                         .claims = {"peer.fence"},
                         .roles = {{"driver", driver}},
                         .catches = {"flag_overtakes_data"}}};

@@ -5,10 +5,7 @@
 namespace cts {
 namespace {
 
-void source(Rank& rank) {
-  rank.via(Mechanism::ipc);
-  write_and_load(rank, "open.lazy_peer", Mapping{"destination"});
-}
+void source(Rank& rank) { write_and_load(rank, "open.lazy_peer", Mapping{"destination"}); }
 
 void destination(Rank& rank) {
   const Buffer own{block_bytes};
@@ -21,6 +18,7 @@ const Case declaration{
      .needs = {Need::legacy_memory},
      .shape = Shape::every_pair,
      .pairs = Pairs::peers,
+     .via = Mechanism::ipc,
      .profile = Profile::quick,
      .claims = {"open.lazy_peer"},
      .roles = {{"source", source}, {"destination", destination}},

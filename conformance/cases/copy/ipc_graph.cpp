@@ -10,6 +10,7 @@ const Case declaration{{.id = "copy.ipc_graph",
                         .needs = {Need::legacy_memory},
                         .shape = Shape::every_pair,
                         .pairs = Pairs::peers,
+                        .via = Mechanism::ipc,
                         .claims = {"memcpy.async_copies"},
                         .roles = {{"source", push_source<graph_nodes>}, {"destination", push_destination<graph_nodes>}},
                         .catches = {"graph_runs_once"}}};

@@ -9,6 +9,7 @@ const Case declaration{
      .needs = {Need::legacy_memory},
      .shape = Shape::every_pair,
      .pairs = Pairs::peers,
+     .via = Mechanism::ipc,
      .claims = {"open.maps"},
      .roles = {{"source", pull_source<kernel_calls>}, {"destination", pull_destination<kernel_calls>}},
      .catches = {"reads_all_ones"}}};

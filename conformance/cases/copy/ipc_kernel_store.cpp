@@ -9,6 +9,7 @@ const Case declaration{
      .needs = {Need::legacy_memory},
      .shape = Shape::every_pair,
      .pairs = Pairs::peers,
+     .via = Mechanism::ipc,
      .claims = {"open.maps"},
      .roles = {{"source", push_source<kernel_calls>}, {"destination", push_destination<kernel_calls>}},
      .catches = {"kernel_stores_dropped"}}};

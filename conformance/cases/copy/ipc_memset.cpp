@@ -8,7 +8,6 @@ namespace {
 constexpr std::uint8_t byte = 0x6B;
 
 void source(Rank& rank) {
-  rank.via(Mechanism::ipc);
   const Mapping theirs{"destination"};
   const Stream stream;
   for (const Extent& extent : awkward_extents()) {
@@ -36,6 +35,7 @@ const Case declaration{{.id = "copy.ipc_memset",
                         .needs = {Need::legacy_memory},
                         .shape = Shape::every_pair,
                         .pairs = Pairs::peers,
+                        .via = Mechanism::ipc,
                         .claims = {"memset.sets"},
                         .roles = {{"source", source}, {"destination", destination}},
                         .catches = {"memset_dropped"}}};

@@ -8,6 +8,7 @@ const Case declaration{{.id = "copy.ipc_peer_pull",
                         .needs = {Need::legacy_memory},
                         .shape = Shape::every_pair,
                         .pairs = Pairs::peers,
+                        .via = Mechanism::ipc,
                         .claims = {"peer_copy.copies", "peer_copy.async_copies"},
                         .roles = {{"source", pull_source<peer_calls>}, {"destination", pull_destination<peer_calls>}},
                         .catches = {"peer_copy_dropped"}}};

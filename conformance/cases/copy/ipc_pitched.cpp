@@ -35,7 +35,6 @@ void copy_rows(const std::string& name, const Region& to, const Region& from) {
 
 template <bool is_source>
 void take_part(Rank& rank) {
-  rank.via(Mechanism::ipc);
   const Buffer own{block_bytes};
   offer(rank.role(), own);
   Mapping theirs{is_source ? "destination" : "source"};
@@ -60,6 +59,7 @@ const Case declaration{{.id = "copy.ipc_pitched",
                         .needs = {Need::legacy_memory},
                         .shape = Shape::every_pair,
                         .pairs = Pairs::peers,
+                        .via = Mechanism::ipc,
                         .claims = {"memcpy.rows", "memcpy.volume"},
                         .roles = {{"source", take_part<true>}, {"destination", take_part<false>}},
                         .catches = {"last_row_dropped", "last_slice_dropped"}}};

@@ -8,7 +8,6 @@ namespace {
 
 void source(Rank& rank) {
   const auto [self, owner] = rank.pair();
-  rank.via(Mechanism::ipc);
   const Pool pool = import_pool("pool");
   if (self != owner)
     rank.check("grant_not_inherited", "pool.default_access", equal(cudaMemAccessFlagsProtNone, access_of(pool, self)));
@@ -29,6 +28,7 @@ const Case declaration{{.id = "copy.ipc_pool",
                         .needs = {Need::pool_export},
                         .shape = Shape::every_pair,
                         .pairs = Pairs::peers,
+                        .via = Mechanism::ipc,
                         .claims = {"pool.access"},
                         .conditional_claims = {"pool.default_access"},
                         .roles = {{"source", source}, {"destination", destination}},

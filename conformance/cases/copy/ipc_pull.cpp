@@ -9,6 +9,7 @@ const Case declaration{
      .needs = {Need::legacy_memory},
      .shape = Shape::every_pair,
      .pairs = Pairs::peers,
+     .via = Mechanism::ipc,
      .claims = {"memcpy.copies", "memcpy.async_copies"},
      .roles = {{"source", pull_source<copy_calls>}, {"destination", pull_destination<copy_calls>}},
      .catches = {"copy_loses_last_byte", "reads_all_ones", "copy_stops_at_2_mib", "twentieth_copy_dropped"}}};

@@ -5,10 +5,7 @@
 namespace cts {
 namespace {
 
-void source(Rank& rank) {
-  rank.via(Mechanism::ipc);
-  write_and_load(rank, "vmm.shares", VmmMapping{import_physical("memory")});
-}
+void source(Rank& rank) { write_and_load(rank, "vmm.shares", VmmMapping{import_physical("memory")}); }
 
 void destination(Rank& rank) {
   const Physical physical = offer_physical("memory", "source");
@@ -19,6 +16,7 @@ const Case declaration{{.id = "copy.ipc_vmm",
                         .needs = {Need::vmm},
                         .shape = Shape::every_pair,
                         .pairs = Pairs::peers,
+                        .via = Mechanism::ipc,
                         .claims = {"vmm.shares"},
                         .roles = {{"source", source}, {"destination", destination}},
                         .catches = {"vmm_writes_dropped", "vmm_import_private"}}};

@@ -6,7 +6,6 @@ namespace cts {
 namespace {
 
 void driver(Rank& rank) {
-  rank.via(copy_mechanism(rank.pairs().back()));
   const auto enabled = enable_all(rank.pairs());
   for (int target = 0; target < rank.gpus(); ++target) {
     std::vector<Pair> pairs = rank.pairs();
@@ -25,6 +24,7 @@ void driver(Rank& rank) {
 
 const Case declaration{{.id = "copy.many_to_one",
                         .shape = Shape::all_at_once,
+                        .via = Mechanism::copy_engine,
                         .claims = {"peer_copy.async_copies"},
                         .roles = {{"driver", driver}},
                         .catches = {"peer_copy_dropped"}}};

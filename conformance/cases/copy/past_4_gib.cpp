@@ -7,7 +7,6 @@ namespace {
 constexpr std::size_t bytes = 4098_MiB;
 
 void source(Rank& rank) {
-  rank.via(Mechanism::ipc);
   const Mapping theirs{"destination"};
   const Buffer own{bytes, rank.pattern("data")};
   CTS_MUST(cudaMemcpy(theirs.data(), own.data(), own.size(), cudaMemcpyDefault));
@@ -26,6 +25,7 @@ const Case declaration{{.id = "copy.past_4_gib",
                         .needs = {Need::legacy_memory, Need::large_memory},
                         .shape = Shape::every_pair,
                         .pairs = Pairs::peers,
+                        .via = Mechanism::ipc,
                         .profile = Profile::full,
                         .claims = {"memcpy.copies"},
                         .roles = {{"source", source}, {"destination", destination}},

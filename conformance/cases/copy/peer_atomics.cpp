@@ -8,7 +8,6 @@ constexpr Counter additions = 100000;
 
 void driver(Rank& rank) {
   const Pair pair = rank.pair();
-  rank.via(Mechanism::kernel_store);
   const MutualAccess access{pair};
   const Buffer counter = made_on<Buffer>(pair.destination, 1_KiB, Pattern::constant(0));
   for (const int gpu : {pair.source, pair.destination}) {
@@ -28,6 +27,7 @@ void driver(Rank& rank) {
 const Case declaration{{.id = "copy.peer_atomics",
                         .shape = Shape::every_pair,
                         .pairs = Pairs::atomics,
+                        .via = Mechanism::kernel_store,
                         .claims = {"peer.atomics"},
                         .roles = {{"driver", driver}},
                         .catches = {"atomic_lost"}}};

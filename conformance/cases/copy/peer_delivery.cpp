@@ -34,7 +34,6 @@ void by_kernel(Rank& rank, Transfer& transfer, const std::string& name, int gpu)
 void driver(Rank& rank) {
   const Pair pair = rank.pair();
   Transfer transfer{pair};
-  rank.via(Mechanism::staged);
   through_host(rank, transfer);
   if (pair.one_gpu()) rank.via(Mechanism::copy_engine);
   by_peer_copy(rank, transfer, "access_off");
@@ -56,6 +55,7 @@ void driver(Rank& rank) {
 
 const Case declaration{{.id = "copy.peer_delivery",
                         .shape = Shape::every_pair,
+                        .via = Mechanism::staged,
                         .profile = Profile::quick,
                         .claims = {"memcpy.copies", "peer_copy.async_copies", "peer.enable_reaches_all"},
                         .roles = {{"driver", driver}},

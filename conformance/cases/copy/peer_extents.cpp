@@ -53,6 +53,7 @@ void driver(Rank& rank) {
 
 const Case declaration{{.id = "copy.peer_extents",
                         .shape = Shape::every_pair,
+                        .via = Mechanism::staged,
                         .claims = {"peer_copy.copies", "memcpy.async_copies", "memcpy.rows", "peer.enable_reaches_all"},
                         .roles = {{"driver", driver}},
                         .catches = {"peer_copy_loses_last_byte", "kernel_copy_loses_last_byte", "lost_while_enabled",

@@ -20,6 +20,7 @@ const Case declaration{{.id = "copy.peer_pool",
                         .needs = {Need::pools},
                         .shape = Shape::every_pair,
                         .pairs = Pairs::peers,
+                        .via = Mechanism::copy_engine,
                         .claims = {"pool.access"},
                         .roles = {{"driver", driver}},
                         .catches = {"pool_writes_dropped"}}};

@@ -32,7 +32,6 @@ void copy_behind(const Transfer& transfer, const Region& written, Pattern patter
 
 void driver(Rank& rank) {
   const Pair pair = rank.pair();
-  rank.via(copy_mechanism(pair));
   Transfer transfer{pair};
   const MutualAccess access{pair};
   const Pattern fresh = rank.pattern("fresh");
@@ -51,6 +50,7 @@ void driver(Rank& rank) {
 
 const Case declaration{{.id = "copy.peer_serialised",
                         .shape = Shape::every_pair,
+                        .via = Mechanism::copy_engine,
                         .claims = {"peer_copy.serialised"},
                         .roles = {{"driver", driver}},
                         .catches = {"peer_copy_not_serialised"}}};

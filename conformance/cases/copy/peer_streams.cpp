@@ -16,7 +16,6 @@ void on_stream_of(Rank& rank, Transfer& transfer, const std::string& name, int g
 
 void driver(Rank& rank) {
   const Pair pair = rank.pair();
-  rank.via(copy_mechanism(pair));
   Transfer transfer{pair};
   const MutualAccess access{pair};
   on_stream_of(rank, transfer, "source_stream", pair.source);
@@ -28,6 +27,7 @@ void driver(Rank& rank) {
 
 const Case declaration{{.id = "copy.peer_streams",
                         .shape = Shape::every_pair,
+                        .via = Mechanism::copy_engine,
                         .claims = {"peer_copy.async_copies"},
                         .roles = {{"driver", driver}},
                         .catches = {"peer_copy_dropped", "peer_copy_arrives_late"}}};

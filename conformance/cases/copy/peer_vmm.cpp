@@ -18,6 +18,7 @@ const Case declaration{{.id = "copy.peer_vmm",
                         .needs = {Need::vmm},
                         .shape = Shape::every_pair,
                         .pairs = Pairs::peers,
+                        .via = Mechanism::copy_engine,
                         .claims = {"vmm.access"},
                         .roles = {{"driver", driver}},
                         .catches = {"vmm_writes_dropped"}}};

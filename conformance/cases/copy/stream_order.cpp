@@ -5,7 +5,6 @@ namespace cts {
 namespace {
 
 void destination(Rank& rank) {
-  rank.via(Mechanism::ipc);
   const Mapping shared{"buffer"};
   const Buffer middle{block_bytes, rank.pattern("data").poison()};
   const Buffer last{block_bytes, rank.pattern("data").poison()};
@@ -26,6 +25,7 @@ const Case declaration{{.id = "copy.stream_order",
                         .needs = {Need::legacy_memory},
                         .shape = Shape::every_pair,
                         .pairs = Pairs::peers,
+                        .via = Mechanism::ipc,
                         .claims = {"memcpy.stream_order"},
                         .roles = {{"source", lend_buffer}, {"destination", destination}},
                         .catches = {"copy_jumps_the_queue"}}};

@@ -26,7 +26,6 @@ inline void move_and_wait(const Mover& mover, const Region& destination, const R
 // The source's process opens the destination's buffer and writes into it.
 template <Movers list>
 void push_source(Rank& rank) {
-  rank.via(Mechanism::ipc);
   const Buffer own{extent_buffer_bytes};
   const Mapping theirs{"destination"};
   const Stream stream;
@@ -73,7 +72,6 @@ void pull_source(Rank& rank) {
 
 template <Movers list>
 void pull_destination(Rank& rank) {
-  rank.via(Mechanism::ipc);
   const Buffer own{extent_buffer_bytes};
   const Mapping theirs{"source"};
   const Stream stream;

@@ -37,6 +37,7 @@ void driver(Rank& rank) {
 
 const Case declaration{{.id = "cost.pair_bandwidth",
                         .shape = Shape::every_pair,
+                        .via = Mechanism::staged,
                         .claims = {"peer_copy.async_copies"},
                         .roles = {{"driver", driver}},
                         .catches = {"peer_copy_loses_last_byte"}}};
