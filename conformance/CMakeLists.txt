@@ -34,6 +34,9 @@ cts_keep_cases_apart(cts_cases ${case_headers})
 # Never linked: it is compiled so that a change to the kit cannot break it unseen.
 cts_library(launcher TYPE OBJECT SOURCES reproducer/launcher/*.cpp USES cts_kit)
 cts_library(player SOURCES rank_program/player.cpp rank_program/layers.cpp rank_program/describe.cpp USES cts_ranks cts_catalogue)
-cts_library(probe TYPE OBJECT SOURCES rank_program/main.cpp rank_program/probe_*.cpp USES cts_player cts_platform cts_kit)
+cts_library(probe TYPE OBJECT SOURCES rank_program/main.cpp rank_program/probe_*.cpp rank_program/shm_calls.cpp
+  USES cts_player cts_platform cts_kit)
+file(CONFIGURE OUTPUT generated/shm_calls.list CONTENT "{ shm_open; shm_unlink; };\n")
+target_link_options(cts_probe INTERFACE "LINKER:--dynamic-list=${CMAKE_CURRENT_BINARY_DIR}/generated/shm_calls.list")
 add_executable(ipc-cts-rank)
 target_link_libraries(ipc-cts-rank PRIVATE cts_probe cts_cases)

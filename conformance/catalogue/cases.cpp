@@ -34,6 +34,10 @@ CTS_DEFINE_JSON(RoleInfo, name, isolation, visible)
 CTS_DEFINE_JSON(CaseInfo, id, summary, source, needs, shape, pairs, profile, disruptive, claims, roles, catches,
                 conditional_claims, via)
 
+bool CaseInfo::needs_own_shm() const {
+  return std::all_of(roles.begin(), roles.end(), [](const RoleInfo& role) { return role.isolation == Isolation::pid; });
+}
+
 std::vector<Need> CaseInfo::all_needs() const {
   std::vector<Need> all = needs;
   if (shape == Shape::each_link) {

@@ -31,6 +31,10 @@ struct CaseInfo {
 
   [[nodiscard]] std::string area() const { return id.substr(0, id.find('.')); }
 
+  // Whether every role is number 1 of a PID namespace. The driver gives such a process's file the name that it gives
+  // a container's, so these roles share a /dev/shm of their own.
+  [[nodiscard]] bool needs_own_shm() const;
+
   // Those declared, and those that follow from its shape and its roles' isolation.
   [[nodiscard]] std::vector<Need> all_needs() const;
 };

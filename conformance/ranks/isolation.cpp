@@ -39,8 +39,9 @@ bool write_setting(const char* path, std::string_view text) {
 
 }  // namespace
 
-Isolator::Isolator(Isolation isolation)
+Isolator::Isolator(Isolation isolation, std::string shm_folder)
     : isolation_(isolation),
+      shm_folder_(std::move(shm_folder)),
       flags_(namespace_flags(isolation)),
       user_map_(fmt::format("{0} {0} 1", geteuid())),
       group_map_(fmt::format("{0} {0} 1", getegid())) {}
@@ -63,6 +64,10 @@ const char* Isolator::enter() const {
   constexpr unsigned long restricted = MS_NOSUID | MS_NODEV | MS_NOEXEC;
   // The driver finds itself through /proc, so a container has one of its own.
   if (isolation_ == Isolation::pid && mount("proc", "/proc", "proc", restricted, nullptr) != 0) return "mount /proc";
+  if (isolation_ == Isolation::pid && !shm_folder_.empty() &&
+      mount(shm_folder_.c_str(), "/dev/shm", nullptr, MS_BIND, nullptr) != 0) {
+    return "mount a folder over /dev/shm";
+  }
   if (isolation_ == Isolation::private_shm && mount("shm", "/dev/shm", "tmpfs", restricted, "size=64m") != 0) {
     return "mount /dev/shm";
   }

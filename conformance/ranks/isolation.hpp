@@ -11,7 +11,8 @@ namespace cts {
 
 class Isolator {
  public:
-  explicit Isolator(Isolation isolation);
+  // In a PID namespace, a `shm_folder` is mounted over /dev/shm.
+  explicit Isolator(Isolation isolation, std::string shm_folder = "");
 
   // As fork, with the child in its new namespaces.
   [[nodiscard]] pid_t fork() const;
@@ -21,6 +22,7 @@ class Isolator {
 
  private:
   Isolation isolation_;
+  std::string shm_folder_;
   unsigned long flags_;
   std::string user_map_;
   std::string group_map_;

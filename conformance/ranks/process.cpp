@@ -13,6 +13,7 @@
 
 #include "base/error.hpp"
 #include "ranks/clock.hpp"
+#include "ranks/driver_files.hpp"
 #include "ranks/isolation.hpp"
 #include "ranks/janitor.hpp"
 #include "ranks/signals.hpp"
@@ -52,10 +53,18 @@ std::string describe_ending(const siginfo_t& info) {
   return found == names.end() ? fmt::format("signal {}", info.si_status) : found->second;
 }
 
-pid_t fork_shunning(pid_t shunned, const Isolator& isolator) {
-  while (true) {
+// The driver would replace a file that has the process's number in its name, and that may be a container's.
+std::set<pid_t> numbers_to_shun(const Command& command) {
+  if (command.isolation == Isolation::pid) return {};  // It is number 1, whatever it is outside.
+  auto numbers = numbers_with_driver_files();
+  numbers.insert(command.shunned_pid);
+  return numbers;
+}
+
+pid_t fork_shunning(const std::set<pid_t>& shunned, const Isolator& isolator) {
+  for (std::size_t tries_left = shunned.size();; --tries_left) {
     const pid_t pid = checked(isolator.fork(), "start a process");
-    if (shunned == 0 || (pid == 0 ? getpid() : pid) != shunned) return pid;
+    if (tries_left == 0 || !shunned.contains(pid == 0 ? getpid() : pid)) return pid;
     if (pid == 0) _exit(0);
     waitpid(pid, nullptr, 0);
   }
@@ -80,18 +89,19 @@ const char* prepare_child(const Command& command, const Isolator& isolator, int 
 
 }  // namespace
 
-Process::Process(const Command& command)
-    : earlier_driver_files_(driver_files()), is_first_in_namespace_(command.isolation == Isolation::pid) {
+Process::Process(Command command) : ledger_(make_ledger()) {
+  command.environment[ledger_variable] = std::to_string(ledger_.get());
+  command.inherited.push_back(ledger_.get());
   signal_descriptor();
   auto words = command.words;
   auto variables = merged_environment(command.environment);
   const auto word_pointers = null_terminated(words);
   const auto variable_pointers = null_terminated(variables);
-  const Isolator isolator{command.isolation};
+  const Isolator isolator{command.isolation, command.shm_folder};
   const Descriptor null_device{checked(open("/dev/null", O_RDWR | O_CLOEXEC), "open /dev/null")};
   Channel report = make_socket_pair();
 
-  pid_ = fork_shunning(command.shunned_pid, isolator);
+  pid_ = fork_shunning(numbers_to_shun(command), isolator);
   if (pid_ == 0) {
     report.reader.close();
     const char* action = prepare_child(command, isolator, null_device.get(), report.writer.get());
@@ -101,7 +111,7 @@ Process::Process(const Command& command)
     _exit(1);
   }
   report.writer.close();
-  janitor::entrust_process(pid_);
+  janitor::entrust_process(pid_, ledger_.get());
   StartFailure failure;
   constexpr double longest_start = 30;
   const Deadline deadline{longest_start};
@@ -117,7 +127,7 @@ Process::Process(const Command& command)
 Process::~Process() {
   kill();
   wait_for_end(*this, 1);
-  remove_driver_files(is_first_in_namespace_ ? 1 : pid_, earlier_driver_files_);
+  remove_files_in_ledger(ledger_.get());
   janitor::withdraw_process(pid_);
 }
 
@@ -159,7 +169,7 @@ bool wait_for_end(Running& process, double seconds) {
 Output output_of(Command command, double seconds) {
   const Descriptor file{checked(memfd_create("ipc-cts-output", MFD_CLOEXEC), "create a buffer")};
   command.output = file.get();
-  Process process{command};
+  Process process{std::move(command)};
   const Deadline deadline{seconds};
   while (!process.ending() && !deadline.passed()) {
     wait_readable({process.news_descriptor()}, deadline.left());

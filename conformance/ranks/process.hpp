@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "ranks/janitor.hpp"
+#include "terms/descriptor.hpp"
 #include "terms/terms.hpp"
 
 namespace cts {
@@ -20,7 +20,8 @@ struct Command {
   std::vector<int> inherited{};
   int output = -1;  // takes standard output and standard error; discarded if negative
   Isolation isolation = Isolation::none;
-  pid_t shunned_pid = 0;  // a number that the process must not get
+  pid_t shunned_pid = 0;     // a number that the process must not get
+  std::string shm_folder{};  // stands in for /dev/shm, in a PID namespace
 };
 
 // Describes a clean end. Other ends read "exit 3" or "SIGSEGV".
@@ -42,7 +43,7 @@ class Running {
 // A fork+exec'd child in a process group of its own. It dies with this object and with the supervisor.
 class Process final : public Running {
  public:
-  explicit Process(const Command& command);
+  explicit Process(Command command);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process() override;
@@ -55,8 +56,7 @@ class Process final : public Running {
   [[nodiscard]] int news_descriptor() const override;
 
  private:
-  DriverFiles earlier_driver_files_;
-  bool is_first_in_namespace_;
+  Descriptor ledger_;
   pid_t pid_ = 0;
   std::optional<std::string> ending_;
 };

@@ -92,6 +92,10 @@ std::string main_function(const Replay& replay, const Names& used) {
   set("visible_devices", visible);
   if (!replay.refusal.empty()) text += fmt::format("  scenario.refusal = {};\n", string_literal(replay.refusal));
   if (replay.patience != Replay{}.patience) text += fmt::format("  scenario.patience = {};\n", replay.patience);
+  if (replay.needs_own_shm) {
+    text += "  // Or the driver could replace the file of a container whose first process has the same number.\n";
+    text += "  cts::enter_namespaces(CLONE_NEWNS, \"tmpfs\", \"/dev/shm\");\n";
+  }
   if (used.contains("are_peers(") || used.contains("gpus(") || used.contains("pci("))
     text += "  cts::survey_gpus(scenario.place);\n";
   return text + "  return cts::run_scenario(scenario);\n}\n";

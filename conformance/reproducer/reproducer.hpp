@@ -22,6 +22,7 @@ struct Replay {
   std::vector<Need> has{};
   std::string refusal{};
   int patience = 60;
+  bool needs_own_shm = false;
 };
 
 struct Reproducer {

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "ranks/clock.hpp"
+#include "ranks/janitor.hpp"
 #include "ranks/launch.hpp"
 #include "runner/schedule.hpp"
 
@@ -86,10 +87,13 @@ class CaseRunner {
 
   LaunchOutcome launch_ranks(const Rounds& rounds) {
     const Setting setting = target_.setting(plan_.fault);
+    std::optional<GuardedFolder> own_shm;
+    if (info_.needs_own_shm() && access("/dev/shm", W_OK) == 0) own_shm.emplace("/dev/shm/ipc-cts-" + random_name());
     const auto start = [&](const Seating& seating) {
       Command command = setting.command;
       command.words = {target_.installation().rank_program(), "play"};
       command.output = log_.get();
+      if (own_shm) command.shm_folder = own_shm->path();
       seating.apply_to(command);
       if (info_.shape != Shape::every_pair) {
         const auto index = static_cast<std::size_t>(seating.rank);

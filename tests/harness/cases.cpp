@@ -2,6 +2,8 @@
 #include <sys/stat.h>
 
 #include <csignal>
+#include <fstream>
+#include <sstream>
 
 #include "kit/ordering.hpp"
 #include "kit/peers.hpp"
@@ -82,6 +84,16 @@ void linger(Rank& rank) {
   spin(rank);
 }
 const Case lingers{beside_a_partner<linger>("lingers")};
+
+// As if a container's process of the same number had just made its file.
+void find_name_taken(Rank& rank) {
+  std::ostringstream path;
+  path << "/dev/shm/cuda.shm." << std::hex << geteuid() << '.' << getpid() << ".1";
+  std::ofstream{path.str()} << "theirs";
+  const Event event = make_event();
+  agree(rank);
+}
+const Case name_is_taken{alone("name_is_taken", find_name_taken)};
 
 const Case returns_early{
     {.id = "harness.returns_early", .claims = {claim}, .roles = {{"partner", partner}, {"culprit", agree}}}};

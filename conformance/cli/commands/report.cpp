@@ -78,7 +78,8 @@ Replay replay_of(const Incident& incident, const Check& lead, const Round& round
       .gpus = round.gpus,
       .has = plan.platform.has,
       .refusal = lead.status == Status::blocked ? lead.value : "",
-      .patience = static_cast<int>(std::clamp(std::ceil(plan.timeout), 1.0, 86400.0))};
+      .patience = static_cast<int>(std::clamp(std::ceil(plan.timeout), 1.0, 86400.0)),
+      .needs_own_shm = info.needs_own_shm()};
   // The file has no supervisor to see a call wait for a latch, so it must stall before the latch lets go.
   const auto names_a_call = [](const Record& record) {
     return record.kind == RecordKind::timeout && !record.name.empty();

@@ -171,7 +171,10 @@ class ForkedRank final : public Rank {
 };
 
 void require_allowed(bool succeeded) {
-  if (!succeeded) this_rank().give_up(std::string{"cannot isolate the process: "} + std::strerror(errno));
+  if (succeeded) return;
+  std::perror("could not run: cannot isolate the process");
+  board.stopped = 1;
+  _exit(2);
 }
 
 void put_setting(const char* path, const std::string& text) {

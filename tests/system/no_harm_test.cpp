@@ -1,0 +1,59 @@
+// What a run must leave alone, and odd surroundings that must cost it nothing.
+#include "ranks/isolation.hpp"
+#include "system/commands.hpp"
+
+namespace cts {
+namespace {
+
+using NoHarm = Runs;
+
+// Each script has a /dev/shm and process numbers of its own. It gets the program as $0, and a scratch folder as $1.
+class OthersFiles : public Runs {
+ protected:
+  void SetUp() override {
+    const std::string obstacle = obstacle_to(Isolation::pid);
+    if (!obstacle.empty()) GTEST_SKIP() << obstacle;
+  }
+
+  Ran in_a_container(const std::string& script, const std::string& root = real_root) {
+    Words words{"unshare",
+                "--pid",
+                "--fork",
+                "--mount-proc",
+                "--kill-child",
+                "sh",
+                "-ec",
+                "mount -t tmpfs none /dev/shm; cd /dev/shm\n" + script,
+                root + "/bin/ipc-cts",
+                at("")};
+    if (geteuid() != 0) words.insert(words.begin() + 1, "--map-root-user");
+    return execute(words);
+  }
+};
+
+TEST_F(OthersFiles, ThatAppearDuringARunWithARanksNumberAreSpared) {
+  const Ran ran = in_a_container(R"sh(
+    "$0" run isolation.pid_namespace --repeat 10 --sim single --out "$1/out" & run=$!
+    count=1
+    while kill -0 $run 2>/dev/null; do count=$((count + 1)); : >cuda.shm.0.1.$count; : >cuda.shm.3e8.1.$count; done
+    wait $run; echo "made $((2 * count - 2)), and left $(ls | wc -l)"; [ $((2 * count - 2)) = "$(ls | wc -l)" ])sh");
+  EXPECT_TRUE(ends(ran, 0, "GREEN"));
+}
+
+TEST_F(OthersFiles, AreNotReplacedByTheDriverOfARankWithTheSameNumber) {
+  const Ran ran = in_a_container(R"sh(
+    for number in $(printf '%x ' $(seq 200)); do echo theirs >"cuda.shm.0.$number.1"; done
+    "$0" run isolation.equal_pids event.query --sim single --out "$1/out"
+    echo "left: $(ls | wc -l), $(cat cuda.shm.* | grep -c theirs)")sh");
+  EXPECT_TRUE(ends(ran, 0, "left: 200, 200"));
+}
+
+TEST_F(OthersFiles, ThatTakeARanksNameAfterItStartedStopItsRound) {
+  const Ran ran = in_a_container(R"sh("$0" run harness.name_is_taken --sim single --out "$1/out" || cat cuda.shm.*)sh",
+                                 harness_root);
+  EXPECT_TRUE(ends(ran, 0, "the driver was about to replace another process's file"));
+  EXPECT_TRUE(ran.text.ends_with("theirs"));
+}
+
+}  // namespace
+}  // namespace cts
