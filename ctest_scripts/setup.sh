@@ -143,6 +143,8 @@ use_conda_prefix() {
 # Sets `nvcc`.
 install_what_is_missing() {
   local newest missing packages
+  [[ -d ${TMPDIR:-/tmp} && -w ${TMPDIR:-/tmp} ]] ||
+    give_up "Cannot keep temporary files in ${TMPDIR:-/tmp}. Set TMPDIR to a folder that you can write."
   use_conda_prefix
   newest=$(newest_usable_cuda) || exit
   mapfile -t missing < <(missing_debian_packages)

@@ -125,6 +125,16 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   return entries;
 }
 
+fs::path ScratchFolder::new_name() {
+  const std::string named = environment("TMPDIR");
+  const fs::path parent = named.empty() ? "/tmp" : named;
+  if (access((parent / ".").c_str(), W_OK | X_OK) != 0) {
+    fail("cannot keep temporary files in {}: {}. Set TMPDIR to a folder that you can write", parent.string(),
+         system_message());
+  }
+  return parent / ("ipc-cts-" + random_name());
+}
+
 ScratchFolder::ScratchFolder(fs::path path) : path_(std::move(path)) {
   checked(mkdir(path_.c_str(), 0700), "create a folder in " + path_.parent_path().string());
 }

@@ -66,7 +66,7 @@ std::vector<fs::path> entries_of(const fs::path& folder);
 // A private folder with an unpredictable name, removed with its contents on destruction.
 class ScratchFolder {
  public:
-  static fs::path new_name() { return fs::temp_directory_path() / ("ipc-cts-" + random_name()); }
+  static fs::path new_name();
 
   explicit ScratchFolder(fs::path path = new_name());
   ScratchFolder(const ScratchFolder&) = delete;

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <sys/resource.h>
 
 #include <CLI/CLI.hpp>
@@ -17,6 +18,15 @@ void raise_low_descriptor_limit() {
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= usual) return;
   limit.rlim_cur = std::min(usual, limit.rlim_max);
   setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// Nobody may be reading, as after `| head`, and the reports must still be written. A standard descriptor that is closed
+// would be given to the next file, so one that cannot be written takes its place.
+void survive_closed_output() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(number, F_GETFD) < 0) checked(open("/dev/null", O_RDONLY), "open /dev/null");
+  }
+  std::signal(SIGPIPE, [](int /*number*/) {});  // Unlike ignoring it, this is not passed on to other programs.
 }
 
 class CommandLine {
@@ -209,6 +219,7 @@ class CommandLine {
 }  // namespace cts
 
 int main(int count, char** words) try {
+  cts::survive_closed_output();
   cts::raise_low_descriptor_limit();
   return cts::CommandLine{}.run(count, words);
 } catch (const std::exception& error) {

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 
 #include "base/text.hpp"
@@ -18,7 +19,11 @@ void say(std::string_view text, Colour colour) {
   std::fflush(stdout);
 }
 
-void emit(std::string_view text) { write_all(STDOUT_FILENO, text, "to standard output"); }
+void emit(std::string_view text) {
+  const auto before = std::signal(SIGPIPE, SIG_DFL);  // This output is all that the command is for.
+  write_all(STDOUT_FILENO, text, "to standard output");
+  std::signal(SIGPIPE, before);
+}
 
 void complain(std::string_view message) {
   std::fputs(fmt::format("ipc-cts: {}\n", printable(message)).c_str(), stderr);

@@ -55,5 +55,34 @@ TEST_F(OthersFiles, ThatTakeARanksNameAfterItStartedStopItsRound) {
   EXPECT_TRUE(ran.text.ends_with("theirs"));
 }
 
+TEST_F(NoHarm, AClosedOutputLosesNoReport) {
+  for (const std::string ending : {">&- 2>&- <&-", "| true", ">/dev/full"}) {
+    fs::remove_all(at("out"));
+    execute({"sh", "-c", R"("$0" run --profile quick --sim single --out "$1" )" + ending, real_root + "/bin/ipc-cts",
+             at("out")});
+    EXPECT_EQ(read_stored_json(at("out/results.json"), 1)["exit_code"], 0) << ending;
+    EXPECT_TRUE(fs::exists(at("out/report.html")));
+    EXPECT_TRUE(ends(ipc_cts({"judge", at("out")}), 0));
+  }
+  EXPECT_TRUE(ends(execute({"sh", "-c", R"("$0" record "$1" >&-)", real_root + "/bin/ipc-cts", at("out")}), 2,
+                   "cannot write to standard output"));
+}
+
+// The deadline is longer than the test may take.
+TEST_F(NoHarm, ABlockedOrIgnoredChildSignalCostsNoDeadline) {
+  for (const std::string how : {"--block-signal", "--ignore-signal"}) {
+    const Command command{{"env", how + "=CHLD", real_root + "/bin/ipc-cts", "run", "memory.both_ways", "--sim",
+                           "single", "--timeout", "86400", "--out", at(how)}};
+    EXPECT_TRUE(ends(Background{command}.finish(100), 0, "GREEN")) << how;
+  }
+}
+
+TEST_F(NoHarm, ABadTemporaryFolderIsNamed) {
+  for (const std::string& path : {at("absent"), put("a file", "")}) {
+    EXPECT_TRUE(ends(run({"memory.both_ways", "--sim", "single"}, {{"TMPDIR", path}}), 2, path + ": No"));
+    EXPECT_TRUE(ends(execute({SOURCE_ROOT "/ctest_scripts/run"}, {{"TMPDIR", path}}), 2, "Set TMPDIR"));
+  }
+}
+
 }  // namespace
 }  // namespace cts
