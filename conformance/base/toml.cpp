@@ -8,8 +8,13 @@
 
 namespace cts {
 
+struct TomlDocument {
+  toml::table table;
+  std::string source;
+};
+
 struct Toml::Position {
-  std::shared_ptr<const toml::table> document;
+  std::shared_ptr<const TomlDocument> document;
   fs::path path;
   const toml::node* node = nullptr;
 
@@ -29,17 +34,19 @@ Toml Toml::read(const fs::path& path, int newest_format) {
       fail("{}:{}: more than {} dots on one line", path.string(), line_number, most_dots);
     }
   }
-  std::shared_ptr<const toml::table> document;
+  std::shared_ptr<const TomlDocument> document;
   try {
-    document = std::make_shared<toml::table>(toml::parse(text));
+    document = std::make_shared<TomlDocument>(TomlDocument{toml::parse(text), text});
   } catch (const toml::parse_error& error) {
     fail("{}:{}: {}", path.string(), error.source().begin.line, error.description());
   }
-  Toml root{std::make_shared<Position>(Position{document, path, document.get()})};
+  Toml root{std::make_shared<Position>(Position{document, path, &document->table})};
   const Toml format = root.at("format");
   require_known_format(format.integer(1, INT32_MAX), newest_format, format.place());
   return root;
 }
+
+const std::string& Toml::source() const { return position_->document->source; }
 
 std::string Toml::place() const {
   return fmt::format("{}:{}", position_->path.string(), std::max(1U, position_->node->source().begin.line));

@@ -19,6 +19,9 @@ class Toml {
   // The file must carry a format number that this release knows, and be at most 4 MiB.
   static Toml read(const fs::path& path, int newest_format);
 
+  // The whole file, which may have come from a pipe and so cannot be read again.
+  [[nodiscard]] const std::string& source() const;
+
   [[nodiscard]] std::string place() const;
   [[noreturn]] void refuse(std::string_view cause) const;
 

@@ -14,6 +14,7 @@ struct Options {
   std::vector<std::string> globs{};
   std::vector<std::string> words{};
   std::vector<std::string> command_line{};
+  std::set<std::string> given{};  // the options that were given, such as "--seed" and "GLOB"
   Profile profile = Profile::standard;
   std::string expected{};
   std::string folder{};
@@ -51,10 +52,13 @@ ExitCode ctest_command(const Options& options);
 // Shared by the commands that run cases.
 Plan make_plan(const Options& options, const std::vector<CaseInfo>& cases, const Target& target);
 
+// Stores the plan in the folder. An expected file that was a pipe is from then on known by its copy there.
+void begin_folder(const ResultsFolder& folder, Plan& plan, const Standard& standard);
+
 // Runs the cases that have not been started. If something stops it, says what, and gives false.
 bool run_plan(const Plan& plan, const Standard& standard, const Target& target, const ResultsFolder& folder);
 
-// Calls `finish` with the plan in the folder, unless the program or the platform has changed.
+// Calls `finish` with the plan in the folder, unless the program, the platform or an option has changed.
 ExitCode resume_plan(const Options& options, const Installation& installation,
                      const std::function<ExitCode(const Plan&, const Target&)>& finish);
 

@@ -43,6 +43,12 @@ class CommandLine {
     options_.command_line = {words, words + count};
     try {
       app_.parse(count, words);
+      for (CLI::App* command : app_.get_subcommands()) {
+        obey_variables(*command);
+        for (const CLI::Option* option : command->get_options()) {
+          if (option->count() > 0) options_.given.insert(option->get_name());
+        }
+      }
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? 0 : static_cast<int>(ExitCode::unjudged);
     }
@@ -52,6 +58,28 @@ class CommandLine {
 
  private:
   using Handler = ExitCode (*)(const Options&);
+
+  // Each variable of ctest stands for its option everywhere. CLI11's own way would also apply those of other commands.
+  static void obey_variables(CLI::App& command) {
+    const std::string& name = command.get_name();
+    const bool runs_cases = contains(std::array{"run", "certify", "faults", "pair"}, name);
+    if (!runs_cases && name != "judge" && name != "platform" && name != "ctest") return;
+    for (const auto& [variable, flag] : {std::pair{"IPC_CTS_EXPECTED", "--expected"},
+                                         {"IPC_CTS_PROFILE", "--profile"},
+                                         {"IPC_CTS_SIM", "--sim"},
+                                         {"IPC_CTS_TOPOLOGY", "--topology"},
+                                         {"IPC_CTS_TIMEOUT", "--timeout"},
+                                         {"IPC_CTS_FAULT", "--fault"},
+                                         {"IPC_CTS_OUT", "--out"}}) {
+      CLI::Option* option = command.get_option_no_throw(flag);
+      if (environment(variable).empty()) continue;
+      if (option == nullptr && runs_cases && flag != std::string{"--out"})
+        fail("{} is set, and {} takes no {}; unset it", variable, name, flag);
+      if (option == nullptr || option->count() > 0) continue;
+      option->add_result(environment(variable));
+      option->run_callback();
+    }
+  }
 
   CLI::App& add(const char* name, const char* help, Handler handler) {
     app_.require_subcommand(0, 1);
@@ -97,6 +125,20 @@ class CommandLine {
     command.add_flag("--disruptive", options_.disruptive, "Include the cases that fault a GPU or use up a resource");
   }
 
+  void add_fault(CLI::App& command) {
+    add_text(command, "--fault", options_.fault, "NAME", "Inject a fault, to see the suite catch it");
+  }
+
+  void add_profile(CLI::App& command) {
+    const auto set = [this](const std::string& name) {
+      const auto profile = named<Profile>(name);
+      if (!profile) throw CLI::ValidationError{"--profile", "expected one of " + choices_of<Profile>()};
+      options_.profile = *profile;
+    };
+    command.add_option_function<std::string>("--profile", set, "quick, standard (the default) or full")
+        ->type_name("NAME");
+  }
+
   void add_seed(CLI::App& command) {
     const auto set = [this](const std::string& text) {
       std::uint64_t seed = 0;
@@ -111,13 +153,7 @@ class CommandLine {
   void add_running_commands() {
     CLI::App& run = add("run", "Run cases and judge them", run_command);
     add_selection(run);
-    const auto set_profile = [this](const std::string& name) {
-      const auto profile = named<Profile>(name);
-      if (!profile) throw CLI::ValidationError{"--profile", "expected one of " + choices_of<Profile>()};
-      options_.profile = *profile;
-    };
-    run.add_option_function<std::string>("--profile", set_profile, "quick, standard (the default) or full")
-        ->type_name("NAME");
+    add_profile(run);
     add_expected(run);
     auto* out =
         add_text(run, "--out", options_.folder, "DIR", "A new folder for the results (under ./ipc-cts-results)");
@@ -130,7 +166,7 @@ class CommandLine {
     run.add_flag("--fail-fast", options_.fail_fast, "Stop at the first case that is not green");
     add_timeout(run);
     add_disruptive(run);
-    add_text(run, "--fault", options_.fault, "NAME", "Inject a fault, to see the suite catch it");
+    add_fault(run);
     add_target(run);
 
     CLI::App& platform = add("platform", "Describe this machine", platform_command);
@@ -161,8 +197,11 @@ class CommandLine {
 
     CLI::App& ctest = *add("ctest", "A step of a ctest run", ctest_command).group("");
     add_text(ctest, "--out", options_.folder, "DIR", "The results folder")->required();
+    add_profile(ctest);
+    add_expected(ctest);
+    add_fault(ctest);
+    add_target(ctest);
     add_timeout(ctest);
-    ctest.get_option("--timeout")->envname("IPC_CTS_TIMEOUT");
     ctest.add_option("STEP", options_.words)->required();
   }
 

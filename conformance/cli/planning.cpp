@@ -32,6 +32,33 @@ Json identity_of(Platform platform) {
   return platform;
 }
 
+void require_same_options(const Options& options, const Plan& plan, const Installation& installation,
+                          const ResultsFolder& folder) {
+  const auto selects_the_same = [&] {
+    const auto cases = select_cases(installation.cases(), options.globs, plan.profile, plan.disruptive);
+    const auto has_id = [](const CaseInfo& info, const std::string& id) { return info.id == id; };
+    return std::equal(cases.begin(), cases.end(), plan.cases.begin(), plan.cases.end(), has_id);
+  };
+  const auto expects_the_same = [&] {
+    if (plan.expected.empty() || !fs::exists(folder.stored_expected_file())) return options.expected == plan.expected;
+    return read_text(options.expected, 4 * mebibyte) == read_text(folder.stored_expected_file(), 4 * mebibyte);
+  };
+  for (const auto& [option, is_same] : {std::pair{"GLOB", options.globs.empty() || selects_the_same()},
+                                        {"--expected", options.expected.empty() || expects_the_same()},
+                                        {"--profile", options.profile == plan.profile},
+                                        {"--seed", options.seed == plan.seed},
+                                        {"--repeat", options.repeat == plan.repeat},
+                                        {"--timeout", options.timeout == plan.timeout},
+                                        {"--fail-fast", options.fail_fast == plan.fail_fast},
+                                        {"--disruptive", options.disruptive == plan.disruptive},
+                                        {"--fault", options.fault == plan.fault},
+                                        {"--sim", options.target.sim == plan.sim},
+                                        {"--topology", options.target.topology == plan.topology}}) {
+    if (is_same || !options.given.contains(option)) continue;
+    fail("cannot resume: {} is not as it was when that run began. Leave it out, or start a new run", option);
+  }
+}
+
 }  // namespace
 
 Plan make_plan(const Options& options, const std::vector<CaseInfo>& cases, const Target& target) {
@@ -57,6 +84,13 @@ Plan make_plan(const Options& options, const std::vector<CaseInfo>& cases, const
     plan.pairs.merge(schedule(info, plan.platform).pairs());
   }
   return plan;
+}
+
+void begin_folder(const ResultsFolder& folder, Plan& plan, const Standard& standard) {
+  if (plan.expected.empty()) return folder.begin(plan);
+  if (!fs::is_regular_file(plan.expected) || plan.expected.starts_with("/dev/"))
+    plan.expected = folder.stored_expected_file();
+  folder.begin(plan, standard.file->source);
 }
 
 bool run_plan(const Plan& plan, const Standard& standard, const Target& target, const ResultsFolder& folder) try {
@@ -87,8 +121,7 @@ ExitCode resume_plan(const Options& options, const Installation& installation,
     fail("cannot resume: the program has changed since that run began");
   if (plan.preload != environment("LD_PRELOAD"))
     fail("cannot resume: that run had LD_PRELOAD={}", shell_word(plan.preload));
-  if (!options.target.sim.empty() && options.target.sim != plan.sim)
-    fail("cannot resume: that run was on another machine");
+  require_same_options(options, plan, installation, folder);
   const Target target{installation, {plan.sim, plan.topology}};
   const auto keeper = target.start_keeper();
   const Json changes = Json::diff(identity_of(plan.platform), identity_of(target.probe(plan.timeout)));

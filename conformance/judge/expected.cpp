@@ -149,7 +149,7 @@ ExpectedFile read_expected(const fs::path& file, const std::vector<CaseInfo>& ca
                            const std::vector<Deviation>& deviations) {
   const Toml root = Toml::read(file, expected_format);
   root.allow_only({"format", "match", "platform", "outcomes"});
-  ExpectedFile expected{.name = file.string()};
+  ExpectedFile expected{.name = file.string(), .source = root.source()};
   if (const auto match = root.find("match")) read_match(*match, expected);
   if (const auto platform = root.find("platform")) read_platform(*platform, expected);
   const auto outcomes = root.find("outcomes");

@@ -37,6 +37,7 @@ struct ExpectedLine {
 
 struct ExpectedFile {
   std::string name{};
+  std::string source{};  // as it was read
   std::string simulated{};
   std::string gpu{};
   std::optional<int> gpus{};

@@ -41,12 +41,16 @@ void ResultsFolder::require_unused() const {
   if (!entries.empty()) fail("{} is not empty; name a new folder for the results", path_.string());
 }
 
-void ResultsFolder::begin(const Plan& plan) const {
+void ResultsFolder::begin(const Plan& plan, const std::string& expected_source) const {
   make_folder(path_);
   Json json = plan;
   json["format"] = results_format;
   write_file(path_ / "plan.json", to_document(json));
   sync_to_disk(path_ / "plan.json");
+  if (!plan.expected.empty()) {
+    write_file(stored_expected_file(), expected_source);
+    sync_to_disk(stored_expected_file());
+  }
   furnish(plan);
 }
 

@@ -21,8 +21,8 @@ class ResultsFolder {
   // Throws if the folder holds anything.
   void require_unused() const;
 
-  // Stores the plan, with a copy of the expected file that it names.
-  void begin(const Plan& plan) const;
+  // Stores the plan, with the text of the expected file if the plan names one.
+  void begin(const Plan& plan, const std::string& expected_source = "") const;
   // Adds whatever `begin` was killed before making.
   void furnish(const Plan& plan) const;
   [[nodiscard]] Plan read_plan() const;

@@ -10,22 +10,13 @@
 namespace cts {
 namespace {
 
-// Under ctest, variables stand for the flags.
-Options with_variables(Options options) {
-  options.target = {environment("IPC_CTS_SIM"), environment("IPC_CTS_TOPOLOGY")};
-  options.expected = environment("IPC_CTS_EXPECTED");
-  options.fault = environment("IPC_CTS_FAULT");
-  // ctest changes folder, and a relative name means what it meant in the user's shell.
+// ctest changes folder, and a relative name means what it meant in the user's shell.
+Options with_whole_paths(Options options) {
   for (std::string* file : {&options.expected, &options.target.topology}) {
     if (!file->empty()) *file = (fs::path{environment("PWD")} / *file).lexically_normal();
   }
   if (options.target.sim.find(".toml") != std::string::npos) {
     options.target.sim = fs::path{environment("PWD")} / options.target.sim;
-  }
-  if (const std::string name = environment("IPC_CTS_PROFILE"); !name.empty()) {
-    const auto profile = named<Profile>(name);
-    if (!profile) fail("IPC_CTS_PROFILE is \"{}\"; expected one of {}", name, choices_of<Profile>());
-    options.profile = *profile;
   }
   return options;
 }
@@ -74,9 +65,9 @@ ExitCode set_up(const Installation& installation, const Options& options) {
   auto cases = select_cases(installation.cases(), {}, options.profile, false);
   const auto selected = tests_selected_by_ctest(test_declarations(installation, options));
   std::erase_if(cases, [&](const CaseInfo& info) { return !contains(selected, info.id); });
-  const Plan plan = make_plan(options, cases, Target{installation, options.target});
+  Plan plan = make_plan(options, cases, Target{installation, options.target});
   installation.match_file(standard, plan.platform);
-  folder.begin(plan);
+  begin_folder(folder, plan, standard);
   print_heading(plan, standard);
   return ExitCode::green;
 }
@@ -125,10 +116,10 @@ ExitCode ctest_command(const Options& options) {
   const Installation installation;
   const std::string& step = options.words.front();
   if (step == "discover") {
-    emit(test_declarations(installation, with_variables(options)));
+    emit(test_declarations(installation, options));
     return ExitCode::green;
   }
-  if (step == "setup") return set_up(installation, with_variables(options));
+  if (step == "setup") return set_up(installation, with_whole_paths(options));
   if (step == "case") return run_one(installation, ResultsFolder{options.folder}, options.words.back());
   if (step == "summary") return summarise(installation, ResultsFolder{options.folder});
   fail("unknown step {}; expected discover, setup, case or summary", step);

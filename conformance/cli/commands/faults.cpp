@@ -136,8 +136,14 @@ ExitCode faults_command(const Options& options) {
   const Installation installation;
   const auto faults = installation.faults();
   if (options.list) {
-    if (options.json) emit(to_document(faults));
-    for (const FaultInfo& fault : options.json ? std::vector<FaultInfo>{} : faults)
+    auto listed = faults;
+    const auto cases = matching(installation.cases(), options.globs);
+    std::erase_if(listed, [&](const FaultInfo& fault) {
+      const auto names_it = [&](const CaseInfo& info) { return contains(info.catches, fault.name); };
+      return !options.globs.empty() && std::none_of(cases.begin(), cases.end(), names_it);
+    });
+    if (options.json) emit(to_document(listed));
+    for (const FaultInfo& fault : options.json ? std::vector<FaultInfo>{} : listed)
       emit(fmt::format("{:<34}{}\n", fault.name, fault.says));
     return ExitCode::green;
   }

@@ -32,12 +32,12 @@ ExitCode run_command(const Options& options) {
   const Target target{installation, options.target};
 
   const auto keeper = target.start_keeper();
-  const Plan plan = make_plan(options, cases, target);
+  Plan plan = make_plan(options, cases, target);
   installation.match_file(standard, plan.platform);
   const ResultsFolder folder = options.folder.empty() ? ResultsFolder::named_by_time() : ResultsFolder{options.folder};
   const Descriptor lock = folder.lock();
   folder.require_unused();
-  folder.begin(plan);
+  begin_folder(folder, plan, standard);
   return carry_out(plan, standard, target, folder);
 }
 

@@ -1,0 +1,66 @@
+// Every option is obeyed or refused.
+#include "system/commands.hpp"
+
+namespace cts {
+namespace {
+
+using Options = Runs;
+
+const std::string changed_line =
+    "format = 1\n[outcomes]\n\"memory.open_twice/third_close\" = { observed = \"cudaSuccess\" }\n";
+
+TEST_F(Options, ResumeTakesTheSameOptionsAndNoOthers) {
+  const Words first{"memory.open_tw*",          "--sim", "single", "--seed", "5", "--repeat", "2", "--expected",
+                    put("a.toml", "format = 1")};
+  ASSERT_TRUE(ends(run(first), 0));
+  const auto resume = [&](Words words, const Environment& variables = {}) {
+    words.insert(words.begin(), {"run", "--resume", "--out", folder()});
+    return ipc_cts(words, variables);
+  };
+  EXPECT_TRUE(ends(resume(first), 0));
+  for (const Words& other : std::vector<Words>{{"--seed", "6"},
+                                               {"--repeat", "1"},
+                                               {"--profile", "full"},
+                                               {"--timeout", "5"},
+                                               {"--fail-fast"},
+                                               {"--disruptive"},
+                                               {"--fault", "private_copy"},
+                                               {"--sim", "laptop"},
+                                               {"--topology", at("t")},
+                                               {"--expected", put("b.toml", changed_line)}}) {
+    EXPECT_TRUE(ends(resume(other), 2, other[0] + " is not as it was"));
+  }
+  EXPECT_TRUE(ends(resume({"memory.*"}), 2, "GLOB is not as it was"));
+  EXPECT_TRUE(ends(resume({}, {{"IPC_CTS_EXPECTED", at("b.toml")}}), 2, "--expected is not as it was"));
+}
+
+TEST_F(Options, TheVariablesOfCtestHoldOutsideIt) {
+  const Environment variables{{"IPC_CTS_EXPECTED", put("changed.toml", changed_line)}, {"IPC_CTS_SIM", "single"}};
+  EXPECT_TRUE(ends(run({"memory.open_twice"}, variables), 1, "changed.toml:3 expects"));
+  EXPECT_TRUE(ends(run({"memory.open_twice", "--expected", put("empty.toml", "format = 1")}, variables), 0));
+  EXPECT_TRUE(ends(ipc_cts({"judge", folder()}, variables), 1, "changed.toml:3 expects"));
+  EXPECT_TRUE(ends(ipc_cts({"certify", "--out", at("bundle")}, variables), 2,
+                   "IPC_CTS_EXPECTED is set, and certify takes no --expected"));
+  EXPECT_TRUE(ends(ipc_cts({"run"}, {{"IPC_CTS_SIM", "single"},
+                                     {"IPC_CTS_PROFILE", "quick"},
+                                     {"IPC_CTS_FAULT", "private_copy"},
+                                     {"IPC_CTS_OUT", at("out")}}),
+                   1, "FAULT INJECTED"));
+  EXPECT_EQ(read_stored_json(at("out/results.json"), 1)["profile"], "quick");
+  EXPECT_TRUE(ends(run({}, {{"IPC_CTS_PROFILE", "fast"}}), 2, "quick, standard, full"));
+}
+
+TEST_F(Options, AnExpectedFileFromAPipeIsKept) {
+  const Ran ran =
+      execute({"sh", "-c", R"(cat "$1" | "$0" run memory.open_twice --sim single --expected /dev/stdin --out "$2")",
+               real_root + "/bin/ipc-cts", put("changed.toml", changed_line), at("out")});
+  EXPECT_TRUE(ends(ran, 1, "--expected " + at("out/expected.toml")));
+  EXPECT_TRUE(ends(ipc_cts({"judge", at("out")}), 1, "expected.toml:3 expects"));
+}
+
+TEST_F(Options, ListingFaultsHeedsTheCasesNamed) {
+  EXPECT_EQ(parse_json(ipc_cts({"faults", "--list", "--json", "memory.many_handles"}).text).size(), 2U);
+}
+
+}  // namespace
+}  // namespace cts
