@@ -7,8 +7,6 @@
 
 namespace cts {
 
-inline constexpr double default_timeout = 60;
-
 struct Options {
   TargetOptions target{};
   std::vector<std::string> globs{};

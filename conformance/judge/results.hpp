@@ -9,6 +9,7 @@
 namespace cts {
 
 inline constexpr int results_format = 1;
+inline constexpr double default_timeout = 60;
 
 // What was asked for. It is stored before the first case starts.
 struct Plan {
@@ -30,6 +31,8 @@ struct Plan {
   std::string node{};  // as Slurm names it, or else the host's name
   std::string began{};
   std::set<Pair> pairs{};  // that some case has a round for
+
+  [[nodiscard]] std::uint64_t seed_of(int number) const { return seed + static_cast<std::uint64_t>(number - 1); }
 };
 
 CTS_DECLARE_JSON(Plan);

@@ -42,7 +42,6 @@ class BugReport {
         toolkit_(toolkit),
         lead_(lead_check(incident.result)) {
     plan_.expected.clear();
-    plan_.seed += static_cast<std::uint64_t>(incident.result.run.repeat - 1);
     plan_.disruptive = incident.info.disruptive;
     for (const Check& check : incident.result.checks) {
       const bool is_of_round = incident.round.empty() || check.name.starts_with(incident.round + "/") ||
@@ -236,7 +235,7 @@ class BugReport {
     return text +
            fmt::format("\nThe results above are from the conformance suite ipc-cts {}.{} This repeats them:\n\n",
                        as_markdown(plan_.version), other_version) +
-           markdown_block(repeat_command(plan_, incident_.info.id), "sh");
+           markdown_block(repeat_command(plan_, incident_.info.id, incident_.result.run.repeat), "sh");
   }
 
   const Incident& incident_;

@@ -96,14 +96,15 @@ std::vector<Remark> remarks_on(const Results& results) {
   return remarks;
 }
 
-std::string repeat_command(const Plan& plan, const std::string& case_id) {
-  std::vector<std::string> words{"ipc-cts", "run", case_id, "--seed", std::to_string(plan.seed)};
+std::string repeat_command(const Plan& plan, const std::string& case_id, int repeat) {
+  std::vector<std::string> words{"ipc-cts", "run", case_id, "--seed", std::to_string(plan.seed_of(repeat))};
   for (const auto& [flag, value] : {std::pair{"--sim", plan.sim},
                                     {"--topology", plan.topology},
                                     {"--fault", plan.fault},
                                     {"--expected", plan.expected}}) {
     if (!value.empty()) words.insert(words.end(), {flag, value});
   }
+  if (plan.timeout != default_timeout) words.insert(words.end(), {"--timeout", fmt::format("{}", plan.timeout)});
   if (plan.disruptive) words.emplace_back("--disruptive");
   return (plan.preload.empty() ? "" : "LD_PRELOAD=" + shell_word(plan.preload) + " ") + shell_line(words);
 }
@@ -117,7 +118,7 @@ std::vector<FindingGroup> grouped_findings(std::span<const CaseResult> cases) {
       const std::string scope = spans_cases(check) ? "" : result.run.id;
       const auto [entry, is_new] = index.emplace(
           std::tuple{scope, check.status, check.verdict, check.claim, check.value, check.note}, groups.size());
-      if (is_new) groups.push_back({result.run.id, &check, {}});
+      if (is_new) groups.push_back({result.run.id, result.run.repeat, &check, {}});
       auto& names = groups[entry->second].names;
       const bool needs_no_name = spans_cases(check) && !check.pair;
       add_once(names, needs_no_name ? result.run.id : result.run.id + "/" + check.name);
@@ -143,7 +144,7 @@ Fields explain(const FindingGroup& group, const Plan& plan, const Claims& claims
       {"note", check.note},
       {"rank", check.site.empty() ? check.role : fmt::format("{}, at {}", check.role, check.site)},
       {"also", joined_briefly(others, most_named)},
-      {"repeat", check.verdict == Verdict::known ? "" : repeat_command(plan, group.case_id)}};
+      {"repeat", check.verdict == Verdict::known ? "" : repeat_command(plan, group.case_id, group.repeat)}};
   std::erase_if(fields, [](const auto& field) { return field.second.empty(); });
   return fields;
 }

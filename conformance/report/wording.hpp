@@ -27,11 +27,13 @@ struct Remark {
 
 std::vector<Remark> remarks_on(const Results& results);
 
-std::string repeat_command(const Plan& plan, const std::string& case_id);
+// Runs the case once, with the seed of that repeat.
+std::string repeat_command(const Plan& plan, const std::string& case_id, int repeat);
 
 // Findings that need attention and would read alike.
 struct FindingGroup {
   std::string case_id;
+  int repeat;  // of the first
   const Check* first;
   std::vector<std::string> names;
 };

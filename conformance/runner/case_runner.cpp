@@ -63,7 +63,7 @@ class CaseRunner {
     Briefing briefing{.subject = info_.id,
                       .rounds = rounds,
                       .timeout = plan_.timeout,
-                      .seed = plan_.seed + static_cast<std::uint64_t>(repeat_ - 1),
+                      .seed = plan_.seed_of(repeat_),
                       .has = platform.has,
                       .peers = platform.peers,
                       .stuck_calls = folder_.stuck_calls()};

@@ -62,5 +62,14 @@ TEST_F(Options, ListingFaultsHeedsTheCasesNamed) {
   EXPECT_EQ(parse_json(ipc_cts({"faults", "--list", "--json", "memory.many_handles"}).text).size(), 2U);
 }
 
+TEST_F(Options, TheRepeatCommandHasTheSeedOfTheRepeatThatFailed) {
+  ASSERT_TRUE(
+      ends(run({"memory.both_ways", "--sim", "single", "--seed", "10", "--repeat", "3", "--timeout", "7.5"}), 0));
+  const std::string third = folder() + "/journals/memory.both_ways-3.jsonl";
+  write_file(third, replaced(read_bytes(third, mebibyte), R"("agrees":true,)", ""));
+  EXPECT_TRUE(
+      ends(ipc_cts({"judge", folder()}), 1, "ipc-cts run memory.both_ways --seed 12 --sim single --timeout 7.5\n"));
+}
+
 }  // namespace
 }  // namespace cts

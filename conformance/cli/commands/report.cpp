@@ -72,7 +72,7 @@ Replay replay_of(const Incident& incident, const Check& lead, const Round& round
       .architecture =
           "sm_" +
           replaced(plan.platform.gpu(round.pairs.empty() ? 0 : round.pairs[0].source).compute_capability, ".", ""),
-      .seed = plan.seed + static_cast<std::uint64_t>(incident.result.run.repeat - 1),
+      .seed = plan.seed_of(incident.result.run.repeat),
       .label = round.label,
       .pairs = round.pairs,
       .gpus = round.gpus,
