@@ -18,6 +18,7 @@ struct Options {
   std::string folder{};
   std::string destination{};
   std::string case_id{};
+  std::string ctest_run{};  // names one run of ctest
   std::string requirements{};
   std::string fault{};
   std::string toolkit{};

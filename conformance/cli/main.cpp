@@ -197,6 +197,7 @@ class CommandLine {
 
     CLI::App& ctest = *add("ctest", "A step of a ctest run", ctest_command).group("");
     add_text(ctest, "--out", options_.folder, "DIR", "The results folder")->required();
+    ctest.add_option("--run", options_.ctest_run);
     add_profile(ctest);
     add_expected(ctest);
     add_fault(ctest);

@@ -60,5 +60,54 @@ TEST_F(Ctest, RunsFromAnInstalledTreeThatWasMovedUnderASpace) {
   EXPECT_FALSE(has(execute({"ldd", at("moved here/bin/ipc-cts")}).text, "cuda"));
 }
 
+TEST_F(Ctest, TheSummaryAloneNeverPassesOnAnEarlierRun) {
+  ASSERT_TRUE(ends(ctest({"-R", "memory.both_ways"}), 0));
+  EXPECT_TRUE(ends(ctest({"-R", "summary"}), 8, "no case ran"));
+  EXPECT_TRUE(ends(ctest({"-R", "memory.both_ways", "-FS", "."}), 8, "no case ran"));
+  EXPECT_EQ(stored("results.json")["cases"].size(), 1U);
+}
+
+TEST_F(Ctest, StoppingAtAFailureOrRepeatingLeavesReportsAndTheRunBefore) {
+  const Environment failing{{"IPC_CTS_FAULT", "private_copy"}, {"IPC_CTS_SUMMARY", put("summary", "")}};
+  EXPECT_EQ(ctest({"-R", "memory.(both_ways|reopen)", "--stop-on-failure"}, failing).code, 8);
+  EXPECT_EQ(stored("results.json")["exit_code"], 1);
+  EXPECT_TRUE(fs::exists(at("results/report.html")));
+  EXPECT_TRUE(has(read_text(at("summary"), mebibyte), "\nRED"));
+  EXPECT_TRUE(ends(ctest({"-R", "memory.reopen", "--repeat", "until-fail:3"}), 0));
+  EXPECT_EQ(stored("results.json")["cases"].size(), 3U);
+  EXPECT_EQ(read_stored_json(at("results.previous/results.json"), 1)["exit_code"], 1);
+}
+
+TEST_F(Ctest, ACaseThatLearntNothingFailsAndIsNotSkipped) {
+  EXPECT_TRUE(ends(ctest({"-R", "harness.(gives_up|passes)"}, {}, harness_root), 8, "harness.gives_up (Failed)"));
+}
+
+TEST_F(Ctest, TouchesNoFileThatItDidNotWrite) {
+  const Words one{"-R", "memory.both_ways"};
+  put("results/plan.json", "{}");
+  put("results/thesis.txt", "mine");
+  for (int run = 0; run < 3; ++run) EXPECT_TRUE(ends(ctest(one), 8, "holds files that ctest did not write"));
+  EXPECT_EQ(entries_of(at("results")).size(), 2U);
+
+  fs::rename(at("results"), at("results.previous"));
+  ASSERT_TRUE(ends(ctest(one), 0));
+  put("results/notes.txt", "mine");
+  for (int run = 0; run < 3; ++run) EXPECT_TRUE(ends(ctest(one), 0));
+  EXPECT_EQ(read_bytes(at("results.previous/plan.json"), 100), "{}");
+  for (const char* name : {"results.previous/thesis.txt", "results/notes.txt", "results.previous-2/results.json"})
+    EXPECT_TRUE(fs::exists(at(name))) << name;
+
+  ASSERT_TRUE(ends(ipc_cts({"run", "memory.reopen", "--sim", "single", "--out", at("by hand")}), 0));
+  EXPECT_TRUE(ends(ctest(one, {{"IPC_CTS_OUT", at("by hand")}}), 8, "did not write"));
+}
+
+TEST_F(Ctest, KeepsForGoodWhatTheFirstReleaseLeftInItsFolder) {
+  fs::copy(SOURCE_ROOT "/tests/data/h100-format-1", at("results"), fs::copy_options::recursive);
+  const std::string plan = read_bytes(at("results/plan.json"), mebibyte);
+  put("results/plan.json", replaced(plan, "0.1.0", "0.2.0"));
+  for (int run = 0; run < 3; ++run) EXPECT_TRUE(ends(ctest({"-R", "memory.both_ways"}), 0));
+  EXPECT_TRUE(ends(ipc_cts({"judge", at("results.previous")}), 0, "NVIDIA H100"));
+}
+
 }  // namespace
 }  // namespace cts

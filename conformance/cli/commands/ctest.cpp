@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/commands/ctest_folder.hpp"
 #include "cli/commands/ctest_selection.hpp"
 #include "report/terminal.hpp"
 #include "runner/case_runner.hpp"
@@ -26,8 +27,8 @@ std::string cmake_string(const std::string& text) {
 }
 
 std::string test_declarations(const Installation& installation, const Options& options) {
-  const std::string command =
-      fmt::format("{} ctest --out {}", cmake_string(installation.program()), cmake_string(options.folder));
+  const std::string command = fmt::format("{} ctest --out {} --run {}", cmake_string(installation.program()),
+                                          cmake_string(options.folder), random_name());
   // The supervisor keeps the deadlines. ctest's own limit would cut a sweep short that is recovering from hangs.
   const auto test = [&](const std::string& name, const std::string& step, const std::string& properties) {
     return fmt::format("add_test({0} {1} {2})\nset_tests_properties({0} PROPERTIES TIMEOUT 86400 {3})\n", name, command,
@@ -47,20 +48,12 @@ std::string test_declarations(const Installation& installation, const Options& o
   return text + test("summary", "summary", "FIXTURES_CLEANUP ipc_cts");
 }
 
-void set_previous_results_aside(const ResultsFolder& folder) {
-  const auto holds_results = [](const fs::path& path) { return ResultsFolder{path}.has_plan(); };
-  if (!holds_results(folder.path())) return;
-  const Descriptor lock = folder.lock();
-  const fs::path previous = (folder.path() / "").parent_path().string() + ".previous";
-  if (holds_results(previous)) fs::remove_all(previous);
-  fs::rename(folder.path(), previous);
-  say("The previous results are now in " + previous.string() + "\n");
-}
-
 ExitCode set_up(const Installation& installation, const Options& options) {
   const ResultsFolder folder{options.folder};
-  set_previous_results_aside(folder);  // first, so that a failed set-up cannot leave them to be judged again
-  folder.require_unused();
+  // ctest --repeat repeats the set-up too.
+  if (is_marked_by(folder, options.ctest_run) && folder.has_plan() && entries_of(folder.path() / "journals").empty())
+    return ExitCode::green;
+  claim_for_ctest(folder, options.ctest_run);  // first, so that a failed set-up cannot leave old results to be judged
   Standard standard = installation.standard(options.expected);
   auto cases = select_cases(installation.cases(), {}, options.profile, false);
   const auto selected = tests_selected_by_ctest(test_declarations(installation, options));
@@ -70,6 +63,25 @@ ExitCode set_up(const Installation& installation, const Options& options) {
   begin_folder(folder, plan, standard);
   print_heading(plan, standard);
   return ExitCode::green;
+}
+
+// A step that is run by hand names no run of ctest, and takes the folder as it is.
+void require_set_up(const ResultsFolder& folder, const std::string& run) {
+  if (!folder.has_plan() || (!run.empty() && !is_marked_by(folder, run)))
+    fail("no case ran, because the set-up failed or was not selected. `ipc-cts judge` judges an earlier run again");
+}
+
+// ctest hides a passing test's output, so ctest_scripts/run asks for the summary in a file and prints that afterwards.
+void send_output_to(const std::string& file) {
+  const Descriptor output{checked(open(file.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC), "write " + file)};
+  checked(dup2(output.get(), STDOUT_FILENO), "write " + file);
+}
+
+ExitCode summarise(const Installation& installation, const ResultsFolder& folder) {
+  const Plan plan = folder.read_plan();
+  const Standard standard = stored_standard(installation, folder, plan);
+  print_heading(plan, standard);
+  return close_folder(folder, plan, standard);
 }
 
 ExitCode run_one(const Installation& installation, const ResultsFolder& folder, const std::string& id) {
@@ -92,22 +104,15 @@ ExitCode run_one(const Installation& installation, const ResultsFolder& folder, 
   print_progress(results.front(), 1, 1);
   print_measurements(results);
   print_findings(results, plan, standard.claims);
-  // One case that proved nothing is a skip. The summary fails if they all did.
   const ExitCode code = exit_code(results, {});
-  return code == ExitCode::unjudged && results.front().verdict == Verdict::uncovered ? ExitCode::skipped : code;
-}
-
-ExitCode summarise(const Installation& installation, const ResultsFolder& folder) {
-  // ctest hides a passing test's output, so ctest_scripts/run asks for it in a file and prints that afterwards.
-  if (const std::string file = environment("IPC_CTS_SUMMARY"); !file.empty()) {
-    const Descriptor output{checked(open(file.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC), "write " + file)};
-    checked(dup2(output.get(), STDOUT_FILENO), "write " + file);
+  // Under --stop-on-failure the summary will not run.
+  if (results.front().verdict >= Verdict::unjudged && !fs::exists(folder.path() / "results.json")) {
+    const std::string file = environment("IPC_CTS_SUMMARY");
+    send_output_to(file.empty() ? "/dev/null" : file);
+    summarise(installation, folder);
   }
-  if (!folder.has_plan()) fail("no case ran, because the set-up failed");
-  const Plan plan = folder.read_plan();
-  const Standard standard = stored_standard(installation, folder, plan);
-  print_heading(plan, standard);
-  return close_folder(folder, plan, standard);
+  // One case that proved nothing, and is excused, is a skip. The summary fails if they all were.
+  return code == ExitCode::unjudged && results.front().verdict == Verdict::uncovered ? ExitCode::skipped : code;
 }
 
 }  // namespace
@@ -120,8 +125,16 @@ ExitCode ctest_command(const Options& options) {
     return ExitCode::green;
   }
   if (step == "setup") return set_up(installation, with_whole_paths(options));
-  if (step == "case") return run_one(installation, ResultsFolder{options.folder}, options.words.back());
-  if (step == "summary") return summarise(installation, ResultsFolder{options.folder});
+  const ResultsFolder folder{options.folder};
+  if (step == "case") {
+    require_set_up(folder, options.ctest_run);
+    return run_one(installation, folder, options.words.back());
+  }
+  if (step == "summary") {
+    if (const std::string file = environment("IPC_CTS_SUMMARY"); !file.empty()) send_output_to(file);
+    require_set_up(folder, options.ctest_run);
+    return summarise(installation, folder);
+  }
   fail("unknown step {}; expected discover, setup, case or summary", step);
 }
 
