@@ -109,5 +109,22 @@ TEST_F(Ctest, KeepsForGoodWhatTheFirstReleaseLeftInItsFolder) {
   EXPECT_TRUE(ends(ipc_cts({"judge", at("results.previous")}), 0, "NVIDIA H100"));
 }
 
+TEST_F(Ctest, RunsWhatIsNamedBeyondItsProfileAndNothingElseOfThat) {
+  const auto lists_soak = [&](Words words) {
+    words.emplace_back("-N");
+    return static_cast<bool>(has(ctest(words).text, "event.soak"));
+  };
+  for (const Words& words :
+       std::vector<Words>{{"-L", "full"}, {"-R", "event.soak"}, {"-R", "oak$"}, {"-R", "event|soak"}})
+    EXPECT_TRUE(lists_soak(words)) << words[1];
+  for (const Words& words :
+       std::vector<Words>{{}, {"-L", "event"}, {"-L", "standard"}, {"-R", "^event"}, {"-R", "."}, {"-LE", "full"}})
+    EXPECT_FALSE(lists_soak(words)) << joined(words);
+  EXPECT_TRUE(ends(ctest({"-R", "memory.reopen"}, {{"IPC_CTS_PROFILE", "quick"}}), 0, "0 tests failed out of 3"));
+  EXPECT_EQ(stored("results.json")["cases"][0]["id"], "memory.reopen");
+  EXPECT_EQ(stored("plan.json")["cases"], Json({"memory.reopen"}));
+  EXPECT_TRUE(ends(ctest({"-R", "write_to_read_only"}), 8, "disruptive"));
+}
+
 }  // namespace
 }  // namespace cts

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/commands/ctest_declarations.hpp"
 #include "cli/commands/ctest_folder.hpp"
 #include "cli/commands/ctest_selection.hpp"
 #include "report/terminal.hpp"
@@ -22,32 +23,6 @@ Options with_whole_paths(Options options) {
   return options;
 }
 
-std::string cmake_string(const std::string& text) {
-  return '"' + replaced(replaced(replaced(text, "\\", "\\\\"), "\"", "\\\""), "$", "\\$") + '"';
-}
-
-std::string test_declarations(const Installation& installation, const Options& options) {
-  const std::string command = fmt::format("{} ctest --out {} --run {}", cmake_string(installation.program()),
-                                          cmake_string(options.folder), random_name());
-  // The supervisor keeps the deadlines. ctest's own limit would cut a sweep short that is recovering from hangs.
-  const auto test = [&](const std::string& name, const std::string& step, const std::string& properties) {
-    return fmt::format("add_test({0} {1} {2})\nset_tests_properties({0} PROPERTIES TIMEOUT 86400 {3})\n", name, command,
-                       step, properties);
-  };
-  std::string text = test("setup", "setup", "FIXTURES_SETUP ipc_cts");
-  for (const CaseInfo& info : select_cases(installation.cases(), {}, options.profile, false)) {
-    std::vector<std::string> labels{info.area()};
-    for (const Profile profile : all_of<Profile>()) {
-      if (profile >= info.profile) labels.push_back(name_of(profile));
-    }
-    // Every case uses GPU 0, so one lock keeps any two off the same GPU.
-    text += test(info.id, "case " + info.id,
-                 fmt::format("FIXTURES_REQUIRED ipc_cts RESOURCE_LOCK gpus SKIP_RETURN_CODE 77 LABELS \"{}\"",
-                             joined(labels, ";")));
-  }
-  return text + test("summary", "summary", "FIXTURES_CLEANUP ipc_cts");
-}
-
 ExitCode set_up(const Installation& installation, const Options& options) {
   const ResultsFolder folder{options.folder};
   // ctest --repeat repeats the set-up too.
@@ -55,10 +30,11 @@ ExitCode set_up(const Installation& installation, const Options& options) {
     return ExitCode::green;
   claim_for_ctest(folder, options.ctest_run);  // first, so that a failed set-up cannot leave old results to be judged
   Standard standard = installation.standard(options.expected);
-  auto cases = select_cases(installation.cases(), {}, options.profile, false);
+  auto cases = select_cases(installation.cases(), {}, Profile::full, false);
   const auto selected = tests_selected_by_ctest(test_declarations(installation, options));
   std::erase_if(cases, [&](const CaseInfo& info) { return !contains(selected, info.id); });
   Plan plan = make_plan(options, cases, Target{installation, options.target});
+  for (const CaseInfo& info : cases) plan.profile = std::max(plan.profile, info.profile);
   installation.match_file(standard, plan.platform);
   begin_folder(folder, plan, standard);
   print_heading(plan, standard);

@@ -34,18 +34,46 @@ std::optional<Words> selection_options(const Words& command) {
   return options;
 }
 
-}  // namespace
-
-std::vector<std::string> tests_selected_by_ctest(const std::string& declarations) {
+// With its program's whole path first. Empty if something else started this process.
+Words command_of_ctest() {
   const fs::path parent = fmt::format("/proc/{}", getppid());
   std::error_code unreadable;
-  const fs::path ctest = fs::read_symlink(parent / "exe", unreadable);
-  auto words = selection_options(split(try_read(parent / "cmdline", mebibyte).value_or(""), '\0'));
-  if (!ctest.filename().string().starts_with("ctest") || !words) return {};
+  const fs::path program = fs::read_symlink(parent / "exe", unreadable);
+  Words words = split(try_read(parent / "cmdline", mebibyte).value_or(""), '\0');
+  if (!program.filename().string().starts_with("ctest") || words.empty()) return {};
+  words.front() = program;
+  return words;
+}
+
+Words values_of(const Words& command, const std::string& short_name, const std::string& long_name) {
+  Words values;
+  for (std::size_t index = 1; index < command.size(); ++index) {
+    const std::string& word = command[index];
+    if ((word == short_name || word == long_name) && index + 1 < command.size()) {
+      values.push_back(command[++index]);
+    } else if (word.starts_with(short_name + "=") || word.starts_with(long_name + "=")) {
+      values.push_back(word.substr(word.find('=') + 1));
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+CtestRequest request_to_ctest() {
+  const Words command = command_of_ctest();
+  return {values_of(command, "-R", "--tests-regex"), values_of(command, "-L", "--label-regex"),
+          contains(command, "--rerun-failed")};
+}
+
+std::vector<std::string> tests_selected_by_ctest(const std::string& declarations) {
+  const Words command = command_of_ctest();
+  auto words = selection_options(command);
+  if (command.empty() || !words) return {};
 
   const GuardedFolder scratch;
   write_file(scratch.path() / "CTestTestfile.cmake", declarations);
-  words->insert(words->begin(), {ctest, "--test-dir", scratch.path(), "--show-only=json-v1"});
+  words->insert(words->begin(), {command.front(), "--test-dir", scratch.path(), "--show-only=json-v1"});
   const auto [text, ending] = output_of({.words = *words}, 60);
   if (ending != clean_exit || text.find('{') == std::string::npos)
     fail("cannot learn which tests ctest selected: {}", trimmed(text));
