@@ -4,30 +4,65 @@
 #include "base/toml.hpp"
 
 namespace cts {
+namespace {
 
-Editions::Editions(const fs::path& file, std::vector<CaseInfo> catalogue) : catalogue_(std::move(catalogue)) {
-  const Toml root = Toml::read(file, 1);
-  root.allow_only({"format", "editions"});
-  for (const Toml& edition : root.at("editions").items()) {
-    edition.allow_only({"adds"});
-    for (const Toml& id : edition.at("adds").items()) {
-      const CaseInfo* info = find_case(catalogue_, id.text());
-      if (info == nullptr || info->disruptive) id.refuse(id.text() + " is no case, or a disruptive one");
+CaseInfo read_frozen_case(const std::string& id, const Toml& table) {
+  table.allow_only({"shape", "pairs", "needs", "claims", "conditional_claims"});
+  if (!is_case_id(id)) table.refuse(id + " is not a case id");
+  CaseInfo info{.id = id, .shape = table.at("shape").choice<Shape>(), .roles = {RoleInfo{}}};
+  if (const auto pairs = table.find("pairs")) info.pairs = pairs->choice<Pairs>();
+  if (const auto needs = table.find("needs")) {
+    for (const Toml& need : needs->items()) info.needs.push_back(need.choice<Need>());
+  }
+  if (const auto claims = table.find("claims")) info.claims = claims->texts();
+  if (const auto claims = table.find("conditional_claims")) info.conditional_claims = claims->texts();
+  info.claims.insert(info.claims.end(), info.conditional_claims.begin(), info.conditional_claims.end());
+  return info;
+}
+
+}  // namespace
+
+Standard Edition::frozen(Standard standard) const {
+  for (const CaseInfo& info : cases) {
+    for (const auto& id : info.claims) {
+      Claim& claim = standard.claims.by_id.try_emplace(id, standard.claims.find(id)).first->second;
+      claim.kind = contains(details, id) ? ClaimKind::detail : ClaimKind::integrity;
     }
-    additions_.push_back(edition.at("adds").texts());
+  }
+  return standard;
+}
+
+std::vector<CaseInfo> Edition::cases_in(const std::vector<CaseInfo>& catalogue) const {
+  for (const CaseInfo& info : cases) {
+    const CaseInfo* now = find_case(catalogue, info.id);
+    if (now == nullptr || now->disruptive)
+      fail("a certificate requires {}, which is no case, or a disruptive one", info.id);
+  }
+  auto found = catalogue;
+  std::erase_if(found, [&](const CaseInfo& info) { return find_case(cases, info.id) == nullptr; });
+  return found;
+}
+
+Editions::Editions(const fs::path& file) {
+  const Toml root = Toml::read(file, 2);
+  root.allow_only({"format", "editions"});
+  Edition edition;
+  for (const Toml& table : root.at("editions").items()) {
+    table.allow_only({"details", "cases"});
+    edition.details = table.at("details").texts();
+    for (const auto& entry : table.at("cases").entries()) {
+      std::erase_if(edition.cases, [&](const CaseInfo& earlier) { return earlier.id == entry.first; });
+      edition.cases.push_back(read_frozen_case(entry.first, entry.second));
+    }
+    editions_.push_back(edition);
   }
 }
 
-std::vector<CaseInfo> Editions::required_by(int edition) const {
-  if (edition < 1 || edition > newest()) {
-    fail("the certificate is of edition {}, and this release knows editions 1 to {}", edition, newest());
+const Edition& Editions::at(int number) const {
+  if (number < 1 || number > newest()) {
+    fail("the certificate is of edition {}, and this release knows editions 1 to {}", number, newest());
   }
-  auto cases = catalogue_;
-  std::erase_if(cases, [&](const CaseInfo& info) {
-    return std::none_of(additions_.begin(), additions_.begin() + edition,
-                        [&](const auto& ids) { return contains(ids, info.id); });
-  });
-  return cases;
+  return editions_[static_cast<std::size_t>(number - 1)];
 }
 
 }  // namespace cts

@@ -112,8 +112,10 @@ void require_this_release_can_read(const fs::path& folder, const Editions& editi
 }  // namespace
 
 Assessment assess_journals(const ResultsFolder& folder, const Manifest& manifest, const Editions& editions,
-                           const Standard& standard) {
-  const auto required = editions.required_by(manifest.certificate.edition);
+                           const Standard& current) {
+  const Edition& edition = editions.at(manifest.certificate.edition);
+  const auto& required = edition.cases;
+  const Standard standard = edition.frozen(current);
   const Plan plan = folder.read_plan();
   std::vector<Denial> defects;
   std::vector<CaseResult> cases;

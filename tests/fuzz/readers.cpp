@@ -33,7 +33,7 @@ void fuzz_topology(const std::string& input) {
 void fuzz_bundle(const std::string& input) {
   static const fs::path bundle = environment("IPC_CTS_FUZZ_BUNDLE");
   static const fs::path data = environment("IPC_CTS_FUZZ_DATA");
-  static const Editions editions{bundle / "../required.toml", read_catalogue(data / "cases.json")};
+  static const Editions editions{bundle / "../required.toml"};
   static const Standard standard{read_claims(data / "claims"),
                                  read_deviations(data / "expected" / deviations_file_name)};
   static const auto names = files_of_bundle(bundle);

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "bundle/checksums.hpp"
+#include "bundle/editions.hpp"
 #include "system/commands.hpp"
 
 namespace cts {
@@ -22,14 +23,11 @@ class Verify : public WithScratch {
   }
 
   void edit(const std::string& name, const std::string& from, const std::string& to) {
-    ASSERT_TRUE(has(text_of(name), from));
-    put("bundle/" + name, replaced(text_of(name), from, to));
+    edit_file(at("bundle/" + name), from, to);
   }
 
   void edit_json(const std::string& name, const std::function<void(Json&)>& change) {
-    Json json = parse_json(text_of(name));
-    change(json);
-    put("bundle/" + name, to_document(json));
+    edit_json_file(at("bundle/" + name), change);
   }
 
   // Keeps the journal's first `kept` lines, and then has these.
@@ -192,6 +190,49 @@ TEST_F(Verify, SaysWhenABundleIsFromALaterRelease) {
   EXPECT_TRUE(ends(verify(), 1, "manifest.json has changed"));
   write_checksums(at("bundle"));
   EXPECT_TRUE(ends(verify(), 2, "upgrade ipc-cts"));
+}
+
+TEST_F(Verify, StillGrantsAfterTheCasesAndTheClaimsHaveChanged) {
+  const std::string root = editable_installation(at("later"));
+  edit_json_file(root + "/share/ipc-cts/cases.json", [](Json& json) {
+    for (Json& one : json["cases"]) {
+      one["claims"].push_back("a.later_claim");
+      one["needs"] = Json({"fabric"});
+      one["shape"] = one["shape"] == "one_gpu" ? "every_pair" : "one_gpu";
+    }
+  });
+  // With no known deviation to excuse it, only the edition still says that this claim is a detail.
+  edit_file(root + "/share/ipc-cts/expected/known-deviations.toml", "memory.open_flags/unknown_flag",
+            "memory.open_flags/other");
+  edit_file(root + "/share/ipc-cts/claims/memory.toml", "kind = \"detail\"", "kind = \"integrity\"");
+  EXPECT_TRUE(ends(execute({root + "/bin/ipc-cts", "verify", at("bundle")}), 0, "CERTIFICATE GRANTED: edition 1"));
+}
+
+TEST(Editions, TheFirstIsAsReleased) {
+  const Editions editions{SOURCE_ROOT "/conformance/required-cases.toml"};
+  Json frozen = editions.at(1).details;
+  for (const CaseInfo& info : editions.at(1).cases)
+    frozen.push_back({info.id, info.shape, info.pairs, info.needs, info.claims, info.conditional_claims});
+  EXPECT_EQ(sha256(to_line(frozen)), "befd69cf27a2bf64bcedddcb94be46fcc2b1dd89de0d294a6b1f1bce4dbeb27a");
+}
+
+// If this fails, append an edition that lists the case as it now is.
+TEST(Editions, TheNewestFitsTheCasesAsTheyAre) {
+  const Editions editions{SOURCE_ROOT "/conformance/required-cases.toml"};
+  const Edition& newest = editions.at(editions.newest());
+  for (const CaseInfo& now : newest.cases_in(read_catalogue(real_root + "/share/ipc-cts/cases.json"))) {
+    const CaseInfo& then = *find_case(newest.cases, now.id);
+    const auto outline = [](const CaseInfo& info) {
+      const auto needs = info.all_needs();
+      return Json{info.shape, info.pairs, std::set(needs.begin(), needs.end())};
+    };
+    EXPECT_EQ(outline(now), outline(then)) << now.id;
+    for (const auto& claim : then.claims) {
+      EXPECT_TRUE(contains(now.claims, claim)) << now.id << " " << claim;
+      EXPECT_TRUE(!contains(now.conditional_claims, claim) || contains(then.conditional_claims, claim))
+          << now.id << " " << claim;
+    }
+  }
 }
 
 using Certify = WithScratch;

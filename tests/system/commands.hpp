@@ -96,6 +96,31 @@ inline Json check_named(const Json& one_case, const std::string& name) {
   return {{"status", "absent"}, {"value", "absent"}};
 }
 
+// A copy of the installation whose data can be edited.
+inline std::string editable_installation(const fs::path& root) {
+  make_folder(root / "bin");
+  make_folder(root / "share/ipc-cts");
+  fs::copy(real_root + "/bin/ipc-cts", root / "bin");
+  for (const char* name : {"lib", "libexec"}) fs::create_directory_symlink(fs::path{real_root} / name, root / name);
+  for (const auto& entry : entries_of(real_root + "/share/ipc-cts")) {
+    if (entry.filename() != "sources")
+      fs::copy(entry, root / "share/ipc-cts" / entry.filename(), fs::copy_options::recursive);
+  }
+  return root;
+}
+
+inline void edit_file(const fs::path& path, const std::string& from, const std::string& to) {
+  const std::string text = read_bytes(path, 8 * mebibyte);
+  ASSERT_TRUE(has(text, from));
+  write_file(path, replaced(text, from, to));
+}
+
+inline void edit_json_file(const fs::path& path, const std::function<void(Json&)>& change) {
+  Json json = parse_json(read_bytes(path, 8 * mebibyte));
+  change(json);
+  write_file(path, to_document(json));
+}
+
 class Runs : public WithScratch {
  protected:
   // Into a new folder each time.

@@ -32,8 +32,8 @@ Fields provenance_of(const Manifest& manifest) {
 
 // Runs what is left and seals the bundle, whether or not it earns the certificate.
 ExitCode complete(const ResultsFolder& folder, const Plan& plan, const Target& target, const Editions& editions) {
-  const Standard standard = target.installation().standard();
   Manifest manifest = read_manifest(folder.path());
+  const Standard standard = editions.at(manifest.certificate.edition).frozen(target.installation().standard());
   print_heading(plan, standard, "judged against the documentation alone, as every certificate is");
   run_plan(plan, standard, target, folder);
   const Results results = judge_folder(folder, plan, standard);
@@ -59,7 +59,7 @@ ExitCode complete(const ResultsFolder& folder, const Plan& plan, const Target& t
 
 ExitCode certify_command(const Options& options) {
   const Installation installation;
-  const Editions editions{installation.data("required-cases.toml"), installation.cases()};
+  const Editions editions{installation.data("required-cases.toml")};
   const ResultsFolder folder{options.folder};
   if (options.resume) {
     if (!fs::exists(folder.path() / manifest_file_name))
@@ -74,7 +74,7 @@ ExitCode certify_command(const Options& options) {
   const auto keeper = target.start_keeper();
   Options fixed = options;
   fixed.timeout = certified_timeout;
-  const Plan plan = make_plan(fixed, editions.required_by(editions.newest()), target);
+  const Plan plan = make_plan(fixed, editions.at(editions.newest()).cases_in(installation.cases()), target);
   const Descriptor lock = folder.lock();
   folder.require_unused();
   folder.begin(plan);

@@ -7,7 +7,7 @@ namespace cts {
 
 ExitCode verify_command(const Options& options) {
   const Installation installation;
-  const Editions editions{installation.data("required-cases.toml"), installation.cases()};
+  const Editions editions{installation.data("required-cases.toml")};
   const Requirements further{options.requirements};
   auto [results, certificate] = verify_bundle(options.folder, editions, installation.standard());
   if (const Plan& plan = results.plan; !results.cases.empty()) {
