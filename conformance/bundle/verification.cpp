@@ -5,6 +5,8 @@
 #include "base/text.hpp"
 #include "bundle/checksums.hpp"
 #include "bundle/journal_audit.hpp"
+#include "bundle/summary_audit.hpp"
+#include "runner/installation.hpp"
 
 namespace cts {
 namespace {
@@ -37,7 +39,6 @@ Defects plan_defects(const ResultsFolder& folder, const Plan& plan, const std::v
   return defects;
 }
 
-// Verdicts are left out, because a later release may know more deviations.
 Json statuses_of(const CaseResult& result) {
   Json checks = Json::array();
   for (const Check& check : result.checks) checks.push_back({check.name, check.status, check.value});
@@ -51,8 +52,7 @@ Json stated_statuses(const Json& one_case) {
   return {one_case.at("status"), checks};
 }
 
-Defects results_defects(const fs::path& folder, const Results& results) {
-  const Json stated = read_stored_json(folder / "results.json", results_format);
+Defects results_defects(const fs::path& folder, const Json& stated, const Results& results) {
   Defects defects;
   if (stated.at("simulated") != false && results.simulated.empty())
     defects.emplace_back("results.json says that the run was simulated");
@@ -80,16 +80,13 @@ Defects results_defects(const fs::path& folder, const Results& results) {
   return defects;
 }
 
-Defects manifest_defects(const Manifest& manifest, const Assessment& assessment) {
-  const Plan& plan = assessment.results.plan;
+Defects manifest_defects(const Manifest& manifest, const Plan& plan) {
   Defects defects;
   if (std::tie(manifest.version, manifest.seed, manifest.node, manifest.began) !=
           std::tie(plan.version, plan.seed, plan.node, plan.began) ||
       manifest.preloads != preloads_in(plan.preload)) {
     defects.emplace_back("the manifest and the plan are of different runs");
   }
-  if (!manifest.granted && assessment.certificate.is_granted())
-    defects.emplace_back("the manifest says that the certificate was denied");
   return defects;
 }
 
@@ -156,8 +153,16 @@ Assessment verify_bundle(const fs::path& folder, const Editions& editions, const
     attempt([&] {
       const Manifest manifest = read_manifest(folder);
       assessment = assess_journals(ResultsFolder{folder}, manifest, editions, standard);
-      deny_for(assessment.certificate, manifest_defects(manifest, assessment));
-      deny_for(assessment.certificate, results_defects(folder, assessment.results));
+      const Certificate earned = assessment.certificate;
+      Certificate& certificate = assessment.certificate;
+      deny_for(certificate, manifest_defects(manifest, assessment.results.plan));
+      const Json stated = read_stored_json(folder / "results.json", results_format);
+      deny_for(certificate, results_defects(folder, stated, assessment.results));
+      // What another release said of a run that this one denies may have been true by its rules.
+      if (earned.is_granted() || manifest.version == version()) {
+        deny_for(certificate, summary_defects(manifest, earned));
+        deny_for(certificate, summary_defects(stated, assessment.results));
+      }
       if (!holds("report.html")) damage.emplace_back("report.html is missing");
     });
   }

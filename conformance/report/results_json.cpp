@@ -25,6 +25,20 @@ Json check_json(const Check& check) {
   return json;
 }
 
+Json row_json(const PairRow& row) {
+  Json json{{"pair", row.pair},
+            {"link", row.link},
+            {"advertised", row.advertised},
+            {"status", row.status},
+            {"mechanisms", Json::object()}};
+  for (const auto& [mechanism, entry] : row.cells) json["mechanisms"][name_of(mechanism)] = entry.status;
+  return json;
+}
+
+Json or_null(const std::string& text) { return text.empty() ? Json{} : Json(text); }
+
+}  // namespace
+
 Json case_json(const CaseResult& result) {
   const CaseRun& run = result.run;
   Json json{{"id", run.id},
@@ -45,21 +59,7 @@ Json case_json(const CaseResult& result) {
   return json;
 }
 
-Json row_json(const PairRow& row) {
-  Json json{{"pair", row.pair},
-            {"link", row.link},
-            {"advertised", row.advertised},
-            {"status", row.status},
-            {"mechanisms", Json::object()}};
-  for (const auto& [mechanism, entry] : row.cells) json["mechanisms"][name_of(mechanism)] = entry.status;
-  return json;
-}
-
-Json or_null(const std::string& text) { return text.empty() ? Json{} : Json(text); }
-
-}  // namespace
-
-void write_results_json(const fs::path& path, const Results& results, const CaseSource& cases) {
+Json summary_json(const Results& results) {
   const Plan& plan = results.plan;
   Json json{{"format", results_format},
             {"version", plan.version},
@@ -87,8 +87,12 @@ void write_results_json(const fs::path& path, const Results& results, const Case
                          {"likely_cause", found->likely_cause},
                          {"next_steps", found->next_steps}};
   }
+  return json;
+}
+
+void write_results_json(const fs::path& path, const Results& results, const CaseSource& cases) {
   // The cases are appended one at a time: as one JSON tree, a large run would take many times the memory.
-  std::string text = to_document(json);
+  std::string text = to_document(summary_json(results));
   text.replace(text.rfind("\n}"), std::string::npos, ",\n \"cases\": [");
   NewFile file{path};
   file.append(text);

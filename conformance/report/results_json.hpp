@@ -4,6 +4,10 @@
 
 namespace cts {
 
+// All of results.json but its cases, and one of those.
+Json summary_json(const Results& results);
+Json case_json(const CaseResult& result);
+
 // Calls its argument with each case in turn, unabridged.
 using CaseSource = std::function<void(const std::function<void(const CaseResult&)>&)>;
 

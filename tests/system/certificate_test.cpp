@@ -168,6 +168,31 @@ TEST_F(Verify, BelievesTheJournalsOverEverythingElse) {
   expect_denied("of different runs");
 }
 
+TEST_F(Verify, NoticesASummaryThatSaysOtherThanTheJournals) {
+  const std::vector<std::tuple<std::string, std::string, Json, std::string>> edits{
+      {"manifest.json", "/certificate/covered/0", "8 of 8 GPUs tested", "what is covered"},
+      {"manifest.json", "/certificate/uncovered", Json::array(), "what is not covered"},
+      {"manifest.json", "/certificate/known", Json::array(), "the contradictions"},
+      {"manifest.json", "/certificate/denials/0", "a failure", "the denials"},
+      {"manifest.json", "/granted", false, "whether the certificate is granted"},
+      {"results.json", "/gpus_tested", 8, "gpus_tested"},
+      {"results.json", "/exit_code", 1, "exit_code"},
+      {"results.json", "/seed", 1, "seed"},
+      {"results.json", "/pairs/0/pair/1", 1, "pairs"},
+      {"results.json", "/cases/7/verdict", "expected", "the verdicts of memory.handle_after_reuse"}};
+  for (const auto& edit : edits) {
+    edit_json(std::get<0>(edit), [&](Json& json) { json[Json::json_pointer{std::get<1>(edit)}] = std::get<2>(edit); });
+    expect_denied("disagrees with the journals about " + std::get<3>(edit));
+  }
+}
+
+TEST_F(Verify, GivesTheDigestAndTheReadersRequirementsWhenItDenies) {
+  const Ran ran = ipc_cts({"verify", at("bundle"), "--require", "links=NV18"});
+  EXPECT_TRUE(ends(ran, 1, "with one GPU there is no link"));
+  EXPECT_TRUE(has(ran.text, "Digest " + sha256(text_of("SHA256SUMS"))));
+  EXPECT_TRUE(has(ran.text, "The reader requires links=NV18"));
+}
+
 TEST_F(Verify, ReadsNothingOutsideTheBundle) {
   ASSERT_EQ(mkfifo(at("outside").c_str(), 0600), 0);  // Opening it would never return.
   for (const std::string& name : {std::string{"../outside"}, at("outside")}) {

@@ -17,9 +17,13 @@ ExitCode verify_command(const Options& options) {
     say(fmt::format("Run on {} at {} by ipc-cts {}\n", plan.node, plan.began, plan.version));
     if (!plan.preload.empty()) say("Preloaded: " + plan.preload + "\n");
   }
-  if (certificate.is_granted()) {
-    say(fmt::format("Digest {}\n", sha256_of_file(fs::path{options.folder} / checksums_file_name)));
+  // As everywhere in a bundle, no link is followed.
+  if (const fs::path sums = fs::path{options.folder} / checksums_file_name;
+      fs::is_regular_file(fs::symlink_status(sums)) && fs::file_size(sums) <= 4 * mebibyte) {
+    say(fmt::format("Digest {}\n", sha256_of_file(sums)));
   }
+  if (!certificate.requirements.empty()) say("The bundle requires " + certificate.requirements + "\n");
+  if (!options.requirements.empty()) say("The reader requires " + options.requirements + "\n");
   print_certificate(certificate);
   return certificate.code();
 }
