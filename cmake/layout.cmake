@@ -27,8 +27,10 @@ foreach(folder conformance/claims expected fixtures/machines)
   install(DIRECTORY "${folder}" DESTINATION share/ipc-cts)
 endforeach()
 
-file(CREATE_LINK "${PROJECT_SOURCE_DIR}/conformance/required-cases.toml" "${share}/required-cases.toml" SYMBOLIC)
-install(FILES conformance/required-cases.toml DESTINATION share/ipc-cts)
+foreach(name required-cases.toml checks-of-0.2.0.toml)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/conformance/${name}" "${share}/${name}" SYMBOLIC)
+  install(FILES conformance/${name} DESTINATION share/ipc-cts)
+endforeach()
 
 # Reproducers are made from these.
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/conformance" "${share}/sources" SYMBOLIC)

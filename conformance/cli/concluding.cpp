@@ -16,7 +16,7 @@ Standard stored_standard(const Installation& installation, const ResultsFolder& 
     for (auto& [key, line] : standard.file->lines) line.place.replace(0, standard.file->name.size(), plan.expected);
     standard.file->name = plan.expected;
   }
-  installation.match_file(standard, plan.platform);
+  installation.match_file(standard, plan);
   return standard;
 }
 

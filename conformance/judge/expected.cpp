@@ -145,13 +145,26 @@ bool ExpectedFile::matches(const Platform& platform) const {
          (links.empty() || links == platform.probed_links);
 }
 
+bool ExpectedFile::knows(const std::string& case_id, const Outcome& outcome) const {
+  return !existed || existed->has(case_id, outcome) || lines.contains(case_id + "/" + outcome.name);
+}
+
+void ExpectedFile::excuse_lines_after(const std::string& release, const Inventory& first_release) {
+  if (!existed || parse_version(release) >= parse_version(existed->release)) return;
+  for (auto& [key, line] : lines) {
+    const std::string id = key.substr(0, key.find('/'));
+    line.may_be_absent = existed->has_check(id, key) && !first_release.has_check(id, key);
+  }
+}
+
 ExpectedFile read_expected(const fs::path& file, const std::vector<CaseInfo>& cases,
                            const std::vector<Deviation>& deviations) {
   const Toml root = Toml::read(file, expected_format);
-  root.allow_only({"format", "match", "platform", "outcomes"});
+  root.allow_only({"format", "match", "platform", "existed", "outcomes"});
   ExpectedFile expected{.name = file.string(), .source = root.source()};
   if (const auto match = root.find("match")) read_match(*match, expected);
   if (const auto platform = root.find("platform")) read_platform(*platform, expected);
+  if (const auto existed = root.find("existed")) expected.existed = read_inventory(*existed);
   const auto outcomes = root.find("outcomes");
   if (!outcomes) return expected;
   for (const auto& [key, line] : outcomes->entries()) {

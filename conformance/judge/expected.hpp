@@ -4,7 +4,7 @@
 #include <map>
 
 #include "catalogue/cases.hpp"
-#include "judge/outcomes.hpp"
+#include "judge/inventory.hpp"
 #include "platform/platform.hpp"
 
 namespace cts {
@@ -32,7 +32,8 @@ struct ExpectedLine {
   Status status = Status::observed;
   std::string value{};
   std::string reason{};
-  std::string place{};  // file and line
+  std::string place{};         // file and line
+  bool may_be_absent = false;  // The run is older than the file, and perhaps than this check.
 };
 
 struct ExpectedFile {
@@ -46,8 +47,15 @@ struct ExpectedFile {
   Matrix<std::string> links{};
   Matrix<bool> peers{};
   std::map<std::string, ExpectedLine> lines{};  // by "case/check"
+  std::optional<Inventory> existed{};           // without it, everything did
 
   [[nodiscard]] bool matches(const Platform& platform) const;
+
+  // Whether the file can speak of this outcome at all.
+  [[nodiscard]] bool knows(const std::string& case_id, const Outcome& outcome) const;
+
+  // For judging a run of an earlier release: excuses the checks that may not have existed yet.
+  void excuse_lines_after(const std::string& release, const Inventory& first_release);
 };
 
 // `wanted` is a branch ("580"), a version ("580.178.04"), or an inclusive range of either ("570..580").

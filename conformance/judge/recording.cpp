@@ -90,11 +90,13 @@ std::string heading(const Platform& platform, const std::vector<CaseRun>& runs) 
 
 }  // namespace
 
-std::string record_expected(const Platform& platform, const std::vector<CaseRun>& runs,
+std::string record_expected(const Platform& platform, const std::vector<CaseRun>& runs, Inventory existed,
                             const std::vector<Deviation>& deviations) {
   if (runs.empty()) fail("cannot record: the results hold no case");
-  return fmt::format("{}\nformat = {}\n\n{}\n{}\n{}", heading(platform, runs), expected_format, match_section(platform),
-                     platform_section(platform), outcomes_section(runs, deviations));
+  for (const CaseRun& run : runs) existed.add(run);
+  return fmt::format("{}\nformat = {}\n\n{}\n{}\n{}\n{}", heading(platform, runs), expected_format,
+                     match_section(platform), platform_section(platform), existed.text(),
+                     outcomes_section(runs, deviations));
 }
 
 }  // namespace cts

@@ -6,7 +6,8 @@ namespace cts {
 
 // The expected file that these runs imply. Throws if they left anything unlearnt, or if repeats disagree.
 // A failure that is no known deviation gets an empty reason, so the file does not load until someone explains it.
-std::string record_expected(const Platform& platform, const std::vector<CaseRun>& runs,
+// `existed` names the runs' release, and what is known to have existed besides what they show.
+std::string record_expected(const Platform& platform, const std::vector<CaseRun>& runs, Inventory existed,
                             const std::vector<Deviation>& deviations);
 
 }  // namespace cts

@@ -1,6 +1,23 @@
 #include "judge/results.hpp"
 
+#include "base/text.hpp"
+
 namespace cts {
+namespace {
+
+std::vector<std::string> newer_than(const ExpectedFile& file, const std::vector<CaseResult>& cases) {
+  std::vector<std::string> names;
+  for (const CaseResult& result : cases) {
+    const std::string& id = result.run.id;
+    for (const Check& check : result.checks) {
+      if (!check.is_newer_than_file) continue;
+      add_once(names, file.existed->checks.contains(id) ? id + "/" + check.name.substr(check.name.rfind('/') + 1) : id);
+    }
+  }
+  return names;
+}
+
+}  // namespace
 
 CTS_DEFINE_JSON(Plan, version, program_hash, profile, seed, timeout, repeat, disruptive, fail_fast, sim, topology,
                 fault, expected, preload, cases, platform, node, began, pairs)
@@ -35,6 +52,7 @@ Results conclude(Plan plan, std::vector<CaseResult> cases, const Standard& stand
   if (standard.file) {
     results.expected_file = standard.file->name;
     results.differences = platform_differences(*standard.file, platform);
+    results.newer_than_file = newer_than(*standard.file, results.cases);
   }
   results.matrix = pair_matrix(results.cases, platform, results.plan.pairs);
   results.diagnosis = diagnose(results.matrix, platform);

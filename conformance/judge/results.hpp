@@ -43,6 +43,7 @@ struct Results {
   std::string fault{};
   std::string expected_file{};
   std::vector<Difference> differences{};
+  std::vector<std::string> newer_than_file{};  // cases, and "case/check" in those that the file knows
   std::vector<CaseResult> cases{};
   std::vector<PairRow> matrix{};
   std::optional<Diagnosis> diagnosis{};

@@ -7,10 +7,10 @@
 namespace cts {
 namespace {
 
-const ExpectedLine* line_for(const std::string& key, const Standard& standard) {
-  if (!standard.file) return nullptr;
-  const auto found = standard.file->lines.find(key);
-  return found == standard.file->lines.end() ? nullptr : &found->second;
+const ExpectedLine* line_for(const std::string& key, const ExpectedFile* file) {
+  if (file == nullptr) return nullptr;
+  const auto found = file->lines.find(key);
+  return found == file->lines.end() ? nullptr : &found->second;
 }
 
 std::string describe(const ExpectedLine& line) {
@@ -47,7 +47,7 @@ std::vector<Check> unanswered_lines(const CaseRun& run, const ExpectedFile& file
   for (auto entry = file.lines.lower_bound(prefix); entry != file.lines.end() && entry->first.starts_with(prefix);
        ++entry) {
     const std::string name = entry->first.substr(prefix.size());
-    if (answered.contains(name)) continue;
+    if (answered.contains(name) || entry->second.may_be_absent) continue;
     const std::string round_ending = name.substr(0, name.rfind('/') + 1) + std::string{completion};
     if (contains(run.completed, name.ends_with(clean_up) ? round_ending : name)) {
       checks.push_back(judge_against_line({name, Status::pass, "ran to its end"}, entry->second));
@@ -59,29 +59,39 @@ std::vector<Check> unanswered_lines(const CaseRun& run, const ExpectedFile& file
   return checks;
 }
 
-}  // namespace
-
-Check judge_outcome(const std::string& case_id, const Outcome& outcome, const Standard& standard,
-                    const Platform& platform) {
+Check judge_by(const ExpectedFile* file, const std::string& case_id, const Outcome& outcome, const Standard& standard,
+               const Platform& platform) {
   if (outcome.is_unlearnt()) return {outcome, Verdict::unjudged};
   if (outcome.status == Status::inconclusive) return {outcome, Verdict::uncovered};
   if (outcome.status == Status::unsupported) {
     // A pair may lack what the machine has. Losing one pair is a difference in the platform.
     const bool lost =
-        standard.file && outcome.need && contains(standard.file->has, *outcome.need) && !platform.offers(*outcome.need);
+        file != nullptr && outcome.need && contains(file->has, *outcome.need) && !platform.offers(*outcome.need);
     if (!lost) return {outcome, Verdict::uncovered};
     return {outcome, Verdict::regressed,
-            fmt::format("{} says that this platform has {}", standard.file->name, name_of(*outcome.need))};
+            fmt::format("{} says that this platform has {}", file->name, name_of(*outcome.need))};
   }
   const std::string key = case_id + "/" + outcome.name;
-  if (const ExpectedLine* line = line_for(key, standard)) return judge_against_line(outcome, *line);
+  if (const ExpectedLine* line = line_for(key, file)) return judge_against_line(outcome, *line);
   if (outcome.status == Status::pass) return {outcome, Verdict::expected};
   if (outcome.status == Status::observed) return {outcome, Verdict::fresh};
   if (const Deviation* deviation = deviation_for(standard.deviations, key, outcome)) {
     return {outcome, Verdict::known, deviation->says};
   }
   const bool is_detail = standard.claims.find(outcome.claim).kind == ClaimKind::detail;
-  return {outcome, is_detail && !standard.file ? Verdict::noted : Verdict::regressed};
+  return {outcome, is_detail && file == nullptr ? Verdict::noted : Verdict::regressed};
+}
+
+}  // namespace
+
+Check judge_outcome(const std::string& case_id, const Outcome& outcome, const Standard& standard,
+                    const Platform& platform) {
+  if (standard.file && !standard.file->knows(case_id, outcome)) {
+    Check check = judge_by(nullptr, case_id, outcome, standard, platform);
+    check.is_newer_than_file = true;
+    return check;
+  }
+  return judge_by(standard.file ? &*standard.file : nullptr, case_id, outcome, standard, platform);
 }
 
 CaseResult judge_case(CaseRun run, const Standard& standard, const Platform& platform) {

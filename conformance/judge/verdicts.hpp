@@ -25,7 +25,8 @@ struct Standard {
 
 struct Check : Outcome {
   Verdict verdict = Verdict::unjudged;
-  std::string note{};  // what the expected file or the known deviation says
+  std::string note{};               // what the expected file or the known deviation says
+  bool is_newer_than_file = false;  // and so judged as with no file
 };
 
 struct CaseResult {

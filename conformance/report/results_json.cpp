@@ -70,6 +70,7 @@ Json summary_json(const Results& results) {
             {"profile", plan.profile},
             {"seed", plan.seed},
             {"expected_file", or_null(results.expected_file)},
+            {"newer_than_file", results.newer_than_file},
             {"exit_code", static_cast<int>(results.code)},
             {"gpus_tested", results.gpus_tested},
             {"not_learnt", results.unlearnt},

@@ -92,6 +92,11 @@ std::vector<Remark> remarks_on(const Results& results) {
   std::vector<Remark> remarks;
   for (const Difference& one : results.differences)
     remarks.push_back({(one.is_red ? "regressed: " : "unlike the expected file: ") + one.text, one.is_red});
+  if (!results.newer_than_file.empty()) {
+    constexpr std::size_t most_named = 40;
+    remarks.push_back({"newer than the expected file, and judged as with no file: " +
+                       joined_briefly(results.newer_than_file, most_named)});
+  }
   for (const Unlearnt& one : results.unlearnt) remarks.push_back({"not learnt, " + one.text(), true});
   return remarks;
 }

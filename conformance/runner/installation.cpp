@@ -37,8 +37,16 @@ Standard Installation::standard(const fs::path& named_file) const {
   return standard;
 }
 
-void Installation::match_file(Standard& standard, const Platform& platform) const {
-  if (!standard.file) standard.file = find_expected(data("expected"), platform, cases_, standard.deviations);
+Inventory Installation::first_release() const {
+  return read_inventory(Toml::read(data("checks-of-0.2.0.toml"), 1).at("existed"));
+}
+
+void Installation::match_file(Standard& standard, const Plan& plan) const {
+  if (!standard.file) standard.file = find_expected(data("expected"), plan.platform, cases_, standard.deviations);
+  if (!standard.file) return;
+  const Inventory first = first_release();
+  if (!standard.file->existed) standard.file->existed = first;
+  standard.file->excuse_lines_after(plan.version, first);
 }
 
 std::string version() { return IPC_CTS_VERSION; }

@@ -3,7 +3,7 @@
 
 #include "catalogue/cases.hpp"
 #include "catalogue/faults.hpp"
-#include "judge/verdicts.hpp"
+#include "judge/results.hpp"
 
 namespace cts {
 
@@ -29,8 +29,11 @@ class Installation {
   // The claims and the known deviations, with the expected file if one is named.
   [[nodiscard]] Standard standard(const fs::path& named_file = {}) const;
 
-  // Gives a standard with no file the one that matches the platform, if any does.
-  void match_file(Standard& standard, const Platform& platform) const;
+  // The cases and checks of 0.2.0, whose files do not list them.
+  [[nodiscard]] Inventory first_release() const;
+
+  // Gives a standard with no file the one that matches the platform, if any does, and readies the file for this run.
+  void match_file(Standard& standard, const Plan& plan) const;
 
  private:
   fs::path root_;

@@ -187,7 +187,8 @@ TEST_F(Recording, ThenJudgingIsGreenAndAnyOneChangeIsRed) {
       run.outcomes.push_back(
           {"check " + std::to_string(index), statuses[random() % statuses.size()], values[random() % values.size()]});
     }
-    const std::string text = replaced(record_expected(platform, {run}, {}), "reason = \"\"", "reason = \"explained\"");
+    const std::string text =
+        replaced(record_expected(platform, {run}, {}, {}), "reason = \"\"", "reason = \"explained\"");
     const Standard standard{.file = read_expected(put("recorded.toml", text), sample_cases(), {})};
     ASSERT_TRUE(standard.file->matches(platform));
     ASSERT_EQ(conclude({.platform = platform}, {judge_case(run, standard, platform)}, standard).code, ExitCode::green)
@@ -207,7 +208,7 @@ TEST_F(Recording, RefusesWhatCannotBeExpected) {
     return CaseRun{.id = "a.b", .outcomes = {{"c", status, value}}};
   };
   const auto error = [](const std::vector<CaseRun>& runs) {
-    return error_of([&] { record_expected(sample_platform(), runs, {}); });
+    return error_of([&] { record_expected(sample_platform(), runs, {}, {}); });
   };
   EXPECT_TRUE(has(error({run(Status::error, "x")}), "`error`"));
   EXPECT_TRUE(has(error({run(Status::incomplete, "x")}), "`incomplete`"));
@@ -217,7 +218,7 @@ TEST_F(Recording, RefusesWhatCannotBeExpected) {
   EXPECT_EQ(error({beside_a_neighbour, run(Status::observed, "x")}), "no error");
   EXPECT_TRUE(has(error({run(Status::observed, "x"), run(Status::observed, "y")}), "in one repeat"));
   const std::string unexplained =
-      put("recorded.toml", record_expected(sample_platform(), {run(Status::fail, "x")}, {}));
+      put("recorded.toml", record_expected(sample_platform(), {run(Status::fail, "x")}, {}, {}));
   EXPECT_TRUE(has(error_of([&] { read_expected(unexplained, sample_cases(), {}); }), "written reason"));
 }
 

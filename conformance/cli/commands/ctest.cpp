@@ -35,7 +35,7 @@ ExitCode set_up(const Installation& installation, const Options& options) {
   std::erase_if(cases, [&](const CaseInfo& info) { return !contains(selected, info.id); });
   Plan plan = make_plan(options, cases, Target{installation, options.target});
   for (const CaseInfo& info : cases) plan.profile = std::max(plan.profile, info.profile);
-  installation.match_file(standard, plan.platform);
+  installation.match_file(standard, plan);
   begin_folder(folder, plan, standard);
   print_heading(plan, standard);
   return ExitCode::green;

@@ -6,8 +6,10 @@ namespace cts {
 ExitCode record_command(const Options& options) {
   const ResultsFolder folder{options.folder};
   const Plan plan = folder.read_plan();
+  const Installation installation;
+  const Inventory existed{plan.version, installation.first_release().checks};
   const std::string text =
-      record_expected(plan.platform, folder.read_cases(plan), Installation{}.standard().deviations);
+      record_expected(plan.platform, folder.read_cases(plan), existed, installation.standard().deviations);
   emit(text);
   if (text.find(", reason = \"\" }") != std::string::npos) {
     complain("some failures are no known deviation; the file will not load until each has a written reason");

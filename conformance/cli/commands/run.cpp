@@ -33,7 +33,7 @@ ExitCode run_command(const Options& options) {
 
   const auto keeper = target.start_keeper();
   Plan plan = make_plan(options, cases, target);
-  installation.match_file(standard, plan.platform);
+  installation.match_file(standard, plan);
   const ResultsFolder folder = options.folder.empty() ? ResultsFolder::named_by_time() : ResultsFolder{options.folder};
   const Descriptor lock = folder.lock();
   folder.require_unused();

@@ -1,0 +1,50 @@
+#include "judge/inventory.hpp"
+
+#include "base/text.hpp"
+#include "catalogue/cases.hpp"
+
+namespace cts {
+namespace {
+
+std::string without_pair(const std::string& name) { return name.substr(name.rfind('/') + 1); }
+
+}  // namespace
+
+bool Inventory::has_check(const std::string& case_id, const std::string& name) const {
+  return checks.contains(case_id) && checks.at(case_id).contains(without_pair(name));
+}
+
+bool Inventory::has(const std::string& case_id, const Outcome& outcome) const {
+  return outcome.is_answer() ? has_check(case_id, outcome.name) : checks.contains(case_id);
+}
+
+void Inventory::add(const CaseRun& run) {
+  auto& names = checks[run.id];
+  for (const Outcome& outcome : run.outcomes) {
+    if (outcome.is_answer()) names.insert(without_pair(outcome.name));
+  }
+}
+
+std::string Inventory::text() const {
+  std::string table = "[existed]  # Cases and checks that are not here are judged as with no file.\n";
+  table += fmt::format("release = {}\n", toml_string(release));
+  for (const auto& [id, names] : checks) {
+    std::vector<std::string> quoted(names.size());
+    std::transform(names.begin(), names.end(), quoted.begin(), toml_string);
+    table += fmt::format("{} = [{}]\n", toml_string(id), joined(quoted));
+  }
+  return table;
+}
+
+Inventory read_inventory(const Toml& table) {
+  Inventory inventory{table.at("release").text()};
+  for (const auto& [id, names] : table.entries()) {
+    if (id == "release") continue;
+    if (!is_case_id(id)) names.refuse(fmt::format(R"(expected release, or a case's id in quotes, found "{}")", id));
+    const auto texts = names.texts();
+    inventory.checks[id] = {texts.begin(), texts.end()};
+  }
+  return inventory;
+}
+
+}  // namespace cts
