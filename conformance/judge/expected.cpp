@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/toml.hpp"
+#include "judge/numbering.hpp"
 #include "platform/topology.hpp"
 
 namespace cts {
@@ -142,7 +143,7 @@ bool ExpectedFile::matches(const Platform& platform) const {
   const auto is_that_gpu = [&](const Gpu& one) { return one.name == gpu; };
   return std::all_of(platform.gpus.begin(), platform.gpus.end(), is_that_gpu) &&
          (!gpus || gpus == platform.gpu_count()) && (driver.empty() || driver_matches(driver, platform.driver)) &&
-         (links.empty() || links == platform.probed_links);
+         (links.empty() || find_numbering(*this, platform));
 }
 
 bool ExpectedFile::knows(const std::string& case_id, const Outcome& outcome) const {
@@ -179,20 +180,26 @@ ExpectedFile read_expected(const fs::path& file, const std::vector<CaseInfo>& ca
   return expected;
 }
 
-std::optional<ExpectedFile> find_expected(const fs::path& folder, const Platform& platform,
-                                          const std::vector<CaseInfo>& cases,
-                                          const std::vector<Deviation>& deviations) {
-  std::optional<ExpectedFile> found;
+std::vector<ExpectedFile> read_expected_files(const fs::path& folder, const std::vector<CaseInfo>& cases,
+                                              const std::vector<Deviation>& deviations) {
+  std::vector<ExpectedFile> files;
   for (const auto& path : entries_of(folder)) {
-    if (path.extension() != ".toml" || path.filename() == deviations_file_name) continue;
-    ExpectedFile candidate = read_expected(path, cases, deviations);
-    if (!candidate.matches(platform)) continue;
-    if (found)
-      fail("both {} and {} match this machine; narrow a [match], or name one with --expected", found->name,
-           candidate.name);
-    found = std::move(candidate);
+    if (path.extension() == ".toml" && path.filename() != deviations_file_name)
+      files.push_back(read_expected(path, cases, deviations));
   }
-  return found;
+  return files;
+}
+
+std::optional<ExpectedFile> find_expected(std::vector<ExpectedFile> files, const Platform& platform) {
+  std::erase_if(files, [&](const ExpectedFile& file) { return !file.matches(platform); });
+  const auto needs_renumbering = [&](const ExpectedFile& file) {
+    return !file.links.empty() && file.links != platform.probed_links;
+  };
+  if (!std::all_of(files.begin(), files.end(), needs_renumbering)) std::erase_if(files, needs_renumbering);
+  if (files.size() > 1)
+    fail("both {} and {} match this machine; narrow a [match], or name one with --expected", files[0].name,
+         files[1].name);
+  return files.empty() ? std::nullopt : std::optional{std::move(files.front())};
 }
 
 }  // namespace cts

@@ -64,8 +64,10 @@ bool driver_matches(std::string_view wanted, std::string_view version);
 ExpectedFile read_expected(const fs::path& file, const std::vector<CaseInfo>& cases,
                            const std::vector<Deviation>& deviations);
 
-// The file in the folder that matches the platform. Throws if two do.
-std::optional<ExpectedFile> find_expected(const fs::path& folder, const Platform& platform,
-                                          const std::vector<CaseInfo>& cases, const std::vector<Deviation>& deviations);
+std::vector<ExpectedFile> read_expected_files(const fs::path& folder, const std::vector<CaseInfo>& cases,
+                                              const std::vector<Deviation>& deviations);
+
+// The file that matches the platform, and by preference numbers its GPUs alike. Throws if two do.
+std::optional<ExpectedFile> find_expected(std::vector<ExpectedFile> files, const Platform& platform);
 
 }  // namespace cts

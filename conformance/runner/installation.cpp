@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "build_facts.hpp"
 #include "catalogue/toolkit.hpp"
+#include "runner/renumbered_file.hpp"
 
 namespace cts {
 
@@ -42,8 +43,10 @@ Inventory Installation::first_release() const {
 }
 
 void Installation::match_file(Standard& standard, const Plan& plan) const {
-  if (!standard.file) standard.file = find_expected(data("expected"), plan.platform, cases_, standard.deviations);
+  if (!standard.file)
+    standard.file = find_expected(read_expected_files(data("expected"), cases_, standard.deviations), plan.platform);
   if (!standard.file) return;
+  standard.file = renumbered(std::move(*standard.file), plan.platform, cases_);
   const Inventory first = first_release();
   if (!standard.file->existed) standard.file->existed = first;
   standard.file->excuse_lines_after(plan.version, first);

@@ -73,14 +73,13 @@ bool has_third_peer(Pair pair, const Platform& platform) {
   });
 }
 
-// By the probe's own labels, so that --topology never changes what runs.
 std::deque<Rounds> one_launch_a_link_class(const CaseInfo& info, const Platform& platform) {
   std::deque<Rounds> launches;
   std::set<std::pair<std::string, bool>> classes;
   for (const Pair pair : platform.ordered_pairs()) {
     if (!suits(info.pairs, pair, platform)) continue;
     if (contains(info.needs, Need::three_peers) && !has_third_peer(pair, platform)) continue;
-    if (classes.emplace(cell(platform.probed_links, pair), platform.are_mutual_peers(pair)).second) {
+    if (classes.insert(link_class(pair, platform)).second) {
       launches.push_back({pair_round(pair, info.roles.size())});
     }
   }
@@ -109,6 +108,10 @@ std::set<Pair> Schedule::pairs() const {
     for (const Round& round : launch) all.insert(round.pairs.begin(), round.pairs.end());
   }
   return all;
+}
+
+std::pair<std::string, bool> link_class(Pair pair, const Platform& platform) {
+  return {cell(platform.probed_links, pair), platform.are_mutual_peers(pair)};
 }
 
 Schedule schedule(const CaseInfo& info, const Platform& platform) {

@@ -22,6 +22,10 @@ struct Schedule {
   [[nodiscard]] std::set<Pair> pairs() const;
 };
 
+// The link's label and whether the two are peers. By the probe's own labels, so that --topology never changes what
+// runs.
+std::pair<std::string, bool> link_class(Pair pair, const Platform& platform);
+
 Schedule schedule(const CaseInfo& info, const Platform& platform);
 
 // What is left of a launch whose round `failed` ended early. A round of many pairs is retried pair by pair, to find

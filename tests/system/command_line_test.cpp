@@ -82,6 +82,18 @@ TEST_F(CommandLine, ALostGpuOrCapabilityIsRed) {
                    "pool_export is lost"));
 }
 
+TEST_F(CommandLine, RenumberingHealthyGpusChangesNoVerdict) {
+  for (const char* order : {"2,0,3,1", "3,2,1,0", "0,2,1,3"}) {
+    const Ran ran = run({"peer.*", "context.*", "--sim", "pxb-4"}, {{"CUDA_VISIBLE_DEVICES", order}});
+    EXPECT_TRUE(ends(ran, 0, "sim-pxb-4.toml")) << order;
+    EXPECT_FALSE(has(ran.text, "unlike the expected file"));
+    EXPECT_FALSE(has(ran.text, " new"));
+  }
+  EXPECT_TRUE(ends(run({"peer.lazy_scope", "--sim", "pxb-4", "--fault", "lazy_open_enables_both_ways"},
+                       {{"CUDA_VISIBLE_DEVICES", "2,0,3,1"}}),
+                   1, "changed peer.lazy_scope/"));
+}
+
 TEST_F(CommandLine, AUsersPreloadComesFirstAndIsRecorded) {
   const std::string library = BUILD_ROOT "/tests/libuser_preload.so";
   EXPECT_TRUE(ends(run({"event.stream_wait", "--sim", "single"}, {{"LD_PRELOAD", library}}), 1, "wait_blocks"));

@@ -1,4 +1,8 @@
+#include <numeric>
+#include <random>
+
 #include "base/text.hpp"
+#include "judge/numbering.hpp"
 #include "unit/samples.hpp"
 
 namespace cts {
@@ -59,7 +63,7 @@ TEST_F(ExpectedFiles, PastTheLimitAreRefused) {
 
 TEST_F(ExpectedFiles, TwoThatMatchAreAnError) {
   const auto find = [&](const Platform& platform) {
-    return find_expected(at(""), platform, sample_cases(), sample_deviations());
+    return find_expected(read_expected_files(at(""), sample_cases(), sample_deviations()), platform);
   };
   put("one.toml", clean_file);
   EXPECT_TRUE(find(sample_platform()));
@@ -68,6 +72,37 @@ TEST_F(ExpectedFiles, TwoThatMatchAreAnError) {
   EXPECT_FALSE(find(simulated));
   put("two.toml", clean_file);
   EXPECT_TRUE(has(error_of([&] { find(sample_platform()); }), "two.toml match this machine"));
+}
+
+TEST(Numberings, AnyOrderOfTheSameGpusFitsAndAChangedLinkDoesNot) {
+  std::mt19937 random{20261226};
+  const std::vector<std::string> labels{"PIX", "PXB", "SYS"};
+  for (int trial = 0; trial < 60; ++trial) {
+    const std::size_t count = 2 + random() % 15;
+    Numbering order(count);
+    std::iota(order.begin(), order.end(), 0);
+    std::shuffle(order.begin(), order.end(), random);
+    ExpectedFile file{.links = sample_platform(count).links};
+    Platform platform = sample_platform(count);
+    const auto link = [&](std::size_t one, std::size_t other) -> std::string& {
+      return platform.probed_links[static_cast<std::size_t>(order[one])][static_cast<std::size_t>(order[other])];
+    };
+    for (std::size_t one = 0; one < count; ++one) {
+      for (std::size_t other = 0; other < one; ++other) {
+        const std::string& label =
+            labels[trial % 2 == 0 ? random() % 3
+                                  : std::size_t{one / 2 != other / 2} + std::size_t{one / 4 != other / 4}];
+        file.links[one][other] = file.links[other][one] = link(one, other) = link(other, one) = label;
+      }
+    }
+    const auto found = find_numbering(file, platform);
+    ASSERT_TRUE(found) << trial;
+    for (const Pair pair : platform.ordered_pairs())
+      ASSERT_EQ(cell(file.links, pair),
+                cell(platform.probed_links, {found->at(pair.source), found->at(pair.destination)}));
+    link(0, 1) = link(1, 0) = "NV1";
+    EXPECT_FALSE(find_numbering(file, platform)) << trial;
+  }
 }
 
 TEST(Drivers, MatchByBranchVersionOrRange) {
