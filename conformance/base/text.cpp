@@ -51,11 +51,11 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
-std::string joined_briefly(std::vector<std::string> parts, std::size_t most) {
-  if (parts.size() <= most) return joined(parts);
+std::string joined_briefly(std::vector<std::string> parts, std::size_t most, std::string_view separator) {
+  if (parts.size() <= most) return joined(parts, separator);
   const std::size_t more = parts.size() - most;
   parts.resize(most);
-  return fmt::format("{} and {} more", joined(parts), more);
+  return fmt::format("{} and {} more", joined(parts, separator), more);
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

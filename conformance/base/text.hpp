@@ -12,7 +12,7 @@ std::string trimmed(std::string_view text);
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
 // The first `most`, and how many more there are.
-std::string joined_briefly(std::vector<std::string> parts, std::size_t most);
+std::string joined_briefly(std::vector<std::string> parts, std::size_t most, std::string_view separator = ", ");
 std::string counted(std::size_t count, std::string_view noun);
 
 // A word or a command line that a POSIX shell reads back unchanged.

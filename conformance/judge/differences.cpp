@@ -33,9 +33,11 @@ std::vector<Difference> platform_differences(const ExpectedFile& file, const Pla
     differences.push_back(
         {fmt::format("the file describes {}, and this is {}", kind(file.simulated), kind(platform.simulated))});
   }
-  if (!file.gpu.empty() && file.gpu != platform.gpu(0).name) {
-    differences.push_back({fmt::format("the GPU is {}, not {}", platform.gpu(0).name, file.gpu)});
-  }
+  const auto other =
+      std::find_if(platform.gpus.begin(), platform.gpus.end(), [&](const Gpu& gpu) { return gpu.name != file.gpu; });
+  if (!file.gpu.empty() && other != platform.gpus.end())
+    differences.push_back(
+        {fmt::format("{} GPU is {}, not {}", platform.gpu_count() == 1 ? "the" : "a", other->name, file.gpu)});
   if (!file.driver.empty() && !driver_matches(file.driver, platform.driver)) {
     differences.push_back(
         {fmt::format("the driver is {}, not {}", platform.driver.empty() ? "unknown" : platform.driver, file.driver)});
@@ -51,6 +53,19 @@ std::vector<Difference> platform_differences(const ExpectedFile& file, const Pla
   }
   compare_pairs(file, platform, differences);
   return differences;
+}
+
+std::optional<NearMiss> nearest_miss(const std::vector<ExpectedFile>& files, const Platform& platform) {
+  std::optional<NearMiss> nearest;
+  for (const ExpectedFile& file : files) {
+    const auto is_that_gpu = [&](const Gpu& gpu) { return gpu.name == file.gpu; };
+    if (file.simulated != platform.simulated || std::none_of(platform.gpus.begin(), platform.gpus.end(), is_that_gpu))
+      continue;
+    NearMiss miss{file.name, {}};
+    for (Difference& one : platform_differences(file, platform)) miss.differences.push_back(std::move(one.text));
+    if (!nearest || miss.differences.size() < nearest->differences.size()) nearest = std::move(miss);
+  }
+  return nearest;
 }
 
 }  // namespace cts

@@ -12,4 +12,13 @@ struct Difference {
 
 std::vector<Difference> platform_differences(const ExpectedFile& file, const Platform& platform);
 
+// A file that does not match, and was recorded on the same model of GPU.
+struct NearMiss {
+  std::string file;
+  std::vector<std::string> differences;
+};
+
+// The one with the fewest differences.
+std::optional<NearMiss> nearest_miss(const std::vector<ExpectedFile>& files, const Platform& platform);
+
 }  // namespace cts

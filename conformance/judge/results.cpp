@@ -54,6 +54,7 @@ Results conclude(Plan plan, std::vector<CaseResult> cases, const Standard& stand
     results.differences = platform_differences(*standard.file, platform);
     results.newer_than_file = newer_than(*standard.file, results.cases);
   }
+  results.near_miss = standard.near_miss;
   results.matrix = pair_matrix(results.cases, platform, results.plan.pairs);
   results.diagnosis = diagnose(results.matrix, platform);
   results.unlearnt = unlearnt_in(results.cases);

@@ -42,6 +42,7 @@ struct Results {
   std::string simulated{};  // as the probe and the ranks reported it
   std::string fault{};
   std::string expected_file{};
+  std::optional<NearMiss> near_miss{};
   std::vector<Difference> differences{};
   std::vector<std::string> newer_than_file{};  // cases, and "case/check" in those that the file knows
   std::vector<CaseResult> cases{};

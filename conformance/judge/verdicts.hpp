@@ -21,6 +21,7 @@ struct Standard {
   Claims claims{};
   std::vector<Deviation> deviations{};
   std::optional<ExpectedFile> file{};
+  std::optional<NearMiss> near_miss{};  // if no file matches; it is only told
 };
 
 struct Check : Outcome {

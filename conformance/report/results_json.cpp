@@ -71,6 +71,7 @@ Json summary_json(const Results& results) {
             {"seed", plan.seed},
             {"expected_file", or_null(results.expected_file)},
             {"newer_than_file", results.newer_than_file},
+            {"nearest_file", nullptr},
             {"exit_code", static_cast<int>(results.code)},
             {"gpus_tested", results.gpus_tested},
             {"not_learnt", results.unlearnt},
@@ -78,6 +79,8 @@ Json summary_json(const Results& results) {
             {"platform_differences", Json::array()},
             {"pairs", Json::array()},
             {"diagnosis", nullptr}};
+  if (const auto& miss = results.near_miss)
+    json["nearest_file"] = {{"file", miss->file}, {"differences", miss->differences}};
   for (const Difference& one : results.differences)
     json["platform_differences"].push_back({{"text", one.text}, {"red", one.is_red}});
   for (const PairRow& row : results.matrix) json["pairs"].push_back(row_json(row));

@@ -92,6 +92,11 @@ std::vector<Remark> remarks_on(const Results& results) {
   std::vector<Remark> remarks;
   for (const Difference& one : results.differences)
     remarks.push_back({(one.is_red ? "regressed: " : "unlike the expected file: ") + one.text, one.is_red});
+  if (const auto& miss = results.near_miss) {
+    constexpr std::size_t most_named = 6;
+    remarks.push_back({fmt::format("{} nearly matches, but {}. To judge by it, name it with --expected", miss->file,
+                                   joined_briefly(miss->differences, most_named, "; "))});
+  }
   if (!results.newer_than_file.empty()) {
     constexpr std::size_t most_named = 40;
     remarks.push_back({"newer than the expected file, and judged as with no file: " +

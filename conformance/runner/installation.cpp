@@ -43,8 +43,11 @@ Inventory Installation::first_release() const {
 }
 
 void Installation::match_file(Standard& standard, const Plan& plan) const {
-  if (!standard.file)
-    standard.file = find_expected(read_expected_files(data("expected"), cases_, standard.deviations), plan.platform);
+  if (!standard.file) {
+    const auto files = read_expected_files(data("expected"), cases_, standard.deviations);
+    standard.file = find_expected(files, plan.platform);
+    if (!standard.file) standard.near_miss = nearest_miss(files, plan.platform);
+  }
   if (!standard.file) return;
   standard.file = renumbered(std::move(*standard.file), plan.platform, cases_);
   const Inventory first = first_release();

@@ -55,5 +55,14 @@ TEST_F(Upgrades, TheH100sFileOfTheFirstReleaseStillJudgesItsBundle) {
   EXPECT_FALSE(has(ran.text, "newer than"));
 }
 
+TEST_F(Upgrades, AFileThatNearlyMatchesIsNamedWithTheDifference) {
+  fs::copy(SOURCE_ROOT "/tests/data/h100-format-1", at("run"), fs::copy_options::recursive);
+  edit_json_file(at("run/plan.json"), [](Json& plan) { plan["platform"]["driver"] = "999.1"; });
+  EXPECT_TRUE(
+      ends(ipc_cts({"judge", at("run")}), 0, "h100-80gb-hbm3.toml nearly matches, but the driver is 999.1, not 580"));
+  edit_json_file(at("run/plan.json"), [](Json& plan) { plan["platform"]["gpus"][0]["name"] = "Another GPU"; });
+  EXPECT_FALSE(has(ipc_cts({"judge", at("run")}).text, "nearly"));
+}
+
 }  // namespace
 }  // namespace cts

@@ -173,6 +173,15 @@ TEST(PlatformDifferences, ANeedThatIsNewerThanTheRunIsNotLost) {
   EXPECT_TRUE(platform_differences(file, platform).at(0).is_red);
 }
 
+TEST(PlatformDifferences, TheNearestFileShowsAGpuGoneOrALinkChanged) {
+  const std::vector<ExpectedFile> files{
+      {.name = "far", .gpu = "Sample GPU", .gpus = 8, .driver = "570"},
+      {.name = "near", .gpu = "Sample GPU", .gpus = 2, .links = sample_platform(2).links}};
+  using Texts = std::vector<std::string>;
+  EXPECT_EQ(nearest_miss(files, sample_platform(1))->differences, Texts{"1 GPU visible, not 2"});
+  EXPECT_EQ(nearest_miss(files, sample_platform(2, "SYS"))->differences, Texts{"the link 0->1 is SYS, not PXB"});
+}
+
 using Recording = WithScratch;
 
 TEST_F(Recording, ThenJudgingIsGreenAndAnyOneChangeIsRed) {
