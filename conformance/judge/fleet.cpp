@@ -45,7 +45,7 @@ void sort_largest_first(std::vector<Item>& items, Size size) {
 
 ExitCode Comparison::code() const {
   if (groups.size() > 1) return ExitCode::red;
-  return silent.empty() ? ExitCode::green : ExitCode::unjudged;
+  return silent.empty() && shares_enough() ? ExitCode::green : ExitCode::unjudged;
 }
 
 std::uint32_t Fleet::Numbering::operator()(const std::string& text) {
@@ -103,11 +103,27 @@ void Fleet::note_case(Member& member, const CaseResult& result, const Platform& 
   }
 }
 
+void Fleet::tally_cases(const std::vector<CaseResult>& cases) {
+  std::map<std::string, CaseTally> own;  // One repeat with a result is enough.
+  for (const CaseResult& result : cases) {
+    const auto any = [&](const auto& test) { return std::any_of(result.checks.begin(), result.checks.end(), test); };
+    CaseTally& tally = own[result.run.id];
+    if (any([](const Check& check) { return check.is_unlearnt(); })) continue;
+    (any([](const Check& check) { return check.is_answer() || is_failure(check.status); }) ? tally.answered
+                                                                                           : tally.excused) = 1;
+  }
+  for (const auto& [id, tally] : own) {
+    tallies_[id].answered += tally.answered;
+    tallies_[id].excused += tally.answered == 0 ? tally.excused : 0;
+  }
+}
+
 void Fleet::add(const std::string& name, const std::string& platform, const Results& results) {
   Member member{{.members = {name}, .platform = platform}};
   if (results.diagnosis) member.alone.likely_cause = results.diagnosis->likely_cause;
   note_platform(member, results);
   for (const CaseResult& result : results.cases) note_case(member, result, results.plan.platform);
+  tally_cases(results.cases);
   counts_.simulated += results.simulated.empty() ? 0 : 1;
   counts_.faulty += results.fault.empty() ? 0 : 1;
   member.values.shrink_to_fit();
@@ -204,6 +220,11 @@ Comparison Fleet::compare() const {
     Variation& variation =
         comparison.variations.emplace_back(Variation{trait, {members_by_value.begin(), members_by_value.end()}});
     sort_largest_first(variation.members_by_value, [](const auto& entry) { return entry.second.size(); });
+  }
+  for (const auto& [id, tally] : tallies_) {
+    if (tally.excused > 0 && tally.answered + tally.excused == members_.size()) continue;
+    ++comparison.cases;
+    comparison.shared_cases += tally.answered == members_.size() ? 1 : 0;
   }
   comparison.slow = slow_pairs();
   return comparison;

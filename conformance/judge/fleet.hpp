@@ -43,7 +43,11 @@ struct Comparison {
   std::vector<std::pair<std::string, std::string>> silent{};  // a member with no results, and why
   std::size_t simulated = 0;
   std::size_t faulty = 0;
+  std::size_t cases = 0;         // that some run planned, and that a machine or its user was not simply unable to run
+  std::size_t shared_cases = 0;  // of those, the ones that every run has a result for
 
+  // Agreement in a few cases says little about the rest.
+  [[nodiscard]] bool shares_enough() const { return shared_cases > 0 && shared_cases * 10 >= cases * 9; }
   [[nodiscard]] ExitCode code() const;
 };
 
@@ -69,6 +73,11 @@ class Fleet {
     Measurement measured;
   };
 
+  struct CaseTally {
+    std::size_t answered = 0;
+    std::size_t excused = 0;  // by a lack or a neighbour
+  };
+
   // Gives each distinct text a number, from zero.
   struct Numbering {
     std::vector<std::string> texts;
@@ -79,6 +88,7 @@ class Fleet {
   // Gives the trait's number.
   std::uint32_t note(Member& member, const std::string& scope, const std::string& trait, const std::string& value);
   void note_platform(Member& member, const Results& results);
+  void tally_cases(const std::vector<CaseResult>& cases);
   void note_case(Member& member, const CaseResult& result, const Platform& platform);
   [[nodiscard]] bool has_measured(const Member& member, std::size_t trait) const;
   [[nodiscard]] Values consensus() const;
@@ -92,6 +102,7 @@ class Fleet {
   std::vector<Member> members_;
   std::map<std::string, std::map<std::string, std::vector<std::string>>> settings_;
   std::map<std::pair<std::string, std::string>, std::vector<Speed>> speeds_;  // by GPU model and link
+  std::map<std::string, CaseTally> tallies_;
   Comparison counts_;
 };
 

@@ -89,8 +89,11 @@ void print_comparison(const Comparison& comparison) {
     say(fmt::format("DIFFERENT: {} behave in {} ways{}\n", counted(runs, "run"), comparison.groups.size(), missing),
         Colour::red);
   } else {
-    say(fmt::format("{}: {} alike{}\n", missing.empty() ? "THE SAME" : "INCOMPLETE", counted(runs, "run"), missing),
-        missing.empty() ? Colour::green : Colour::red);
+    const bool is_whole = comparison.code() == ExitCode::green;
+    say(fmt::format("{}: {} alike in {}{} of {}{}\n", is_whole ? "THE SAME" : "INCOMPLETE", counted(runs, "run"),
+                    comparison.shares_enough() ? "" : "only ", comparison.shared_cases,
+                    counted(comparison.cases, "case"), missing),
+        colour_of(comparison.code()));
   }
 }
 
@@ -99,6 +102,8 @@ Json comparison_json(const Comparison& comparison) {
             {"simulated", comparison.simulated > 0},
             {"fault_injected", comparison.faulty > 0},
             {"exit_code", static_cast<int>(comparison.code())},
+            {"cases", comparison.cases},
+            {"shared_cases", comparison.shared_cases},
             {"groups", Json::array()},
             {"settings", Json::object()},
             {"not_compared", Json::object()},

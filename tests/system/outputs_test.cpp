@@ -68,6 +68,22 @@ TEST_F(Outputs, ResultsKeepEveryCheckOfEveryRepeat) {
   EXPECT_EQ(cases[2]["checks"], cases[0]["checks"]);
 }
 
+TEST_F(Outputs, RunsThatShareFewCasesAreNotTheSame) {
+  const auto compared = [&](const Words& one, const Words& other, const Environment& variables = {}) {
+    run(one, variables);
+    const std::string first = folder();
+    run(other, variables);
+    return ipc_cts({"compare", first, folder()});
+  };
+  const Words some{"memory.open_t*", "memory.re*", "vmm.both_ways", "--sim", "single"};
+  EXPECT_TRUE(ends(compared(some, some), 0, "THE SAME: 2 runs alike in 4 of 4 cases"));
+  EXPECT_TRUE(
+      ends(compared(some, {"memory.reopen", "--sim", "single"}), 2, "INCOMPLETE: 2 runs alike in only 1 of 4 cases"));
+  EXPECT_TRUE(ends(compared(some, some, with_trouble("open_meets_a_shortage")), 2, "only 1 of 4 cases"));
+  const Words unsupported{"peer.lazy_scope", "--sim", "single"};
+  EXPECT_TRUE(ends(compared(unsupported, unsupported), 2, "INCOMPLETE"));
+}
+
 TEST_F(Outputs, CompareShowsWhatChangedAndWhoIsOddOrSilent) {
   Words folders;
   for (const char* machine : {"pxb-4", "pxb-4,lazy_scope=device", "pxb-4", "pxb-4-acs"}) {
