@@ -111,9 +111,12 @@ void require_this_release_can_read(const fs::path& folder, const Editions& editi
 Assessment assess_journals(const ResultsFolder& folder, const Manifest& manifest, const Editions& editions,
                            const Standard& current) {
   const Edition& edition = editions.at(manifest.certificate.edition);
-  const auto& required = edition.cases;
   const Standard standard = edition.frozen(current);
   const Plan plan = folder.read_plan();
+  auto required = edition.cases;
+  const auto place = [&](const CaseInfo& info) { return std::find(plan.cases.begin(), plan.cases.end(), info.id); };
+  std::stable_sort(required.begin(), required.end(),
+                   [&](const auto& one, const auto& other) { return place(one) < place(other); });
   std::vector<Denial> defects;
   std::vector<CaseResult> cases;
   for (const CaseInfo& info : required) {
