@@ -19,7 +19,7 @@ endfunction()
 
 # Functions, called directly.
 cts_tests(unit USES cts_runner cts_kit cts_player)
-gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60)
+gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60 PROPERTIES LABELS sanitize)
 
 # A second installation whose cases misbehave on purpose. It shares all the rest with the real one.
 set(harness "${CMAKE_CURRENT_BINARY_DIR}/harness")
@@ -48,7 +48,9 @@ target_link_libraries(troubles PRIVATE cts_cuda_headers ${CMAKE_DL_LIBS})
 
 # The commands, run as a user runs them.
 cts_tests(system USES cts_bundle)
-gtest_discover_tests(system_tests DISCOVERY_TIMEOUT 60 TEST_FILTER "-Slow*:Long*" PROPERTIES TIMEOUT 300)
+# A suite's name gives its label. Slow ones take seconds of work or of waiting, and are not repeated under the
+# sanitizers. Long ones are exhaustive, and are left to `test --long`.
+gtest_discover_tests(system_tests DISCOVERY_TIMEOUT 60 TEST_FILTER "-Slow*:Long*" PROPERTIES TIMEOUT 300 LABELS sanitize)
 gtest_discover_tests(system_tests DISCOVERY_TIMEOUT 60 TEST_FILTER "Slow*" PROPERTIES TIMEOUT 1200 LABELS slow COST 100)
 gtest_discover_tests(system_tests DISCOVERY_TIMEOUT 60 TEST_FILTER "Long*" PROPERTIES TIMEOUT 7200 LABELS long COST 1000)
 
@@ -59,6 +61,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS simulator/hostili
 foreach(line IN LISTS lines)
   string(REGEX REPLACE "^TEST\\(([A-Za-z]+), ([A-Za-z]+)\\).*" "\\1.\\2" name "${line}")
   add_test(NAME ${name} COMMAND ipc-cts exec --sim pcie-10,work=deferred -- $<TARGET_FILE:simulator_tests> --gtest_filter=${name})
+  set_tests_properties(${name} PROPERTIES LABELS sanitize)
 endforeach()
 
 add_test(NAME Scripts.SetUp COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/scripts/setup_test.sh")

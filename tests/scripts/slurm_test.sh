@@ -21,6 +21,8 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cmake --install "$1" --prefix "$scratch/suite" >/dev/null
 cd "$scratch"
+# A small edition, since the fleet is what is tested.
+sed -i -E '/^"/ { /^"(memory.both_ways|copy.ipc_delivery|copy.peer_delivery|event.query)"/!d }' suite/share/ipc-cts/required-cases.toml
 unset "${!SLURM_@}"
 export SLURM_CONF="$scratch/slurm.conf"
 cat >slurm.conf <<CONF

@@ -260,8 +260,25 @@ TEST(Editions, TheNewestFitsTheCasesAsTheyAre) {
   }
 }
 
-using Certify = WithScratch;
-using SlowCertify = WithScratch;
+// An installation whose only edition requires a few cases.
+class Certify : public WithScratch {
+ protected:
+  void SetUp() override {
+    const std::string file = editable_installation(at("suite")) + "/share/ipc-cts/required-cases.toml";
+    auto lines = split(read_text(file, mebibyte), '\n');
+    std::erase_if(lines, [](const std::string& line) {
+      static const Words kept{"memory.atomics", "memory.both_ways", "memory.open_flags",  "copy.ipc_delivery",
+                              "event.query",    "vmm.both_ways",    "context.peer_query", "peer.lazy_scope"};
+      return line.starts_with('"') && !contains(kept, split(line, '"').at(1));
+    });
+    write_file(file, joined(lines, "\n"));
+  }
+
+  Ran ipc_cts(Words words, const Environment& variables = {}) {
+    words.insert(words.begin(), at("suite/bin/ipc-cts"));
+    return execute(words, variables);
+  }
+};
 
 TEST_F(Certify, RefusesBadRequirementsBeforeMakingAFolder) {
   for (const auto& [text, cause] : {std::pair{"gpus=0", "a number from 1"},
@@ -275,7 +292,7 @@ TEST_F(Certify, RefusesBadRequirementsBeforeMakingAFolder) {
   EXPECT_FALSE(fs::exists(at("bundle")));
 }
 
-TEST_F(SlowCertify, AHealthySimulatedMachineIsDeniedOnlyForThatAndWhatIsRequired) {
+TEST_F(Certify, AHealthySimulatedMachineIsDeniedOnlyForThatAndWhatIsRequired) {
   const Environment two_hidden{{"CUDA_VISIBLE_DEVICES", "0,2"}};
   EXPECT_TRUE(
       ends(ipc_cts({"certify", "--sim", "pxb-4", "--out", at("bundle"), "--require", "gpus=4, peers=all"}, two_hidden),
@@ -292,13 +309,15 @@ TEST_F(SlowCertify, AHealthySimulatedMachineIsDeniedOnlyForThatAndWhatIsRequired
   EXPECT_TRUE(ends(ipc_cts({"certify", "--sim", "pxb-4", "--out", at("bundle")}), 2, "already holds results"));
 }
 
-TEST_F(SlowCertify, AKilledRunResumesIntoASealedDenial) {
+TEST_F(Certify, AKilledRunResumesIntoASealedDenial) {
   const std::string machine = put("m.toml", "format = 1\nlinks = [\"X PHB\", \"PHB X\"]\npeers = false\n");
-  {
-    const Background first{
-        {{real_root + "/bin/ipc-cts", "certify", "--sim", machine, "--require", "peers=all", "--out", at("bundle")}}};
-    ASSERT_TRUE(comes_true([&] { return entries_of(at("bundle/journals")).size() > 3; }));
+  ipc_cts({"certify", "--sim", machine, "--require", "peers=all", "--out", at("bundle")});
+  // As a kill in the first case leaves it.
+  for (const auto& file : entries_of(at("bundle/journals"))) {
+    if (file.stem() != "memory.atomics") fs::remove(file);
   }
+  for (const char* name : {"SHA256SUMS", "results.json", "report.html", "junit.xml", "platform.json"})
+    fs::remove(at("bundle/") + name);
   const fs::path cut_off = at("bundle/journals/memory.atomics.jsonl");
   write_file(cut_off, replaced(read_bytes(cut_off, mebibyte), R"("kind":"end")", R"("kind":"step")"));
   EXPECT_TRUE(ends(ipc_cts({"verify", at("bundle")}), 1, "certify did not finish"));
@@ -306,7 +325,32 @@ TEST_F(SlowCertify, AKilledRunResumesIntoASealedDenial) {
   EXPECT_TRUE(ends(ipc_cts({"certify", "--resume", "--out", at("bundle")}), 1, "memory.atomics is unfinished"));
   const Ran verified = ipc_cts({"verify", at("bundle")});
   EXPECT_TRUE(ends(verified, 1, "all pairs must be peers, and these are not: 0->1, 1->0"));
-  for (const char* false_alarm : {"checksum", "justify", "missing"}) EXPECT_FALSE(has(verified.text, false_alarm));
+  for (const char* false_alarm : {"checksum", "justify", "is missing", "disagrees"})
+    EXPECT_FALSE(has(verified.text, false_alarm));
+}
+
+TEST_F(Certify, AndVerifyExitAsRunDoesWhenSomethingWasNotLearnt) {
+  const std::string busy = put("busy.toml", "format = 1\nlinks = [\"X\"]\nmemory_mib = 700\ncontext_mib = 500\n");
+  EXPECT_TRUE(ends(ipc_cts({"certify", "--sim", busy, "--out", at("bundle")}), 2, "not learnt, in 6 cases"));
+  const Ran verified = ipc_cts({"verify", at("bundle")});
+  EXPECT_TRUE(ends(verified, 2, "CERTIFICATE DENIED"));
+  EXPECT_TRUE(has(verified.text, "too little free GPU memory"));
+  edit_json_file(at("bundle/manifest.json"), [](Json& json) { json["granted"] = true; });
+  write_checksums(at("bundle"));
+  EXPECT_TRUE(ends(ipc_cts({"verify", at("bundle")}), 1, "whether the certificate is granted"));
+}
+
+TEST_F(Certify, DeniesAMachineWithNoIpc) {
+  EXPECT_TRUE(ends(ipc_cts({"certify", "--sim", "single", "--out", at("bundle")}, with_trouble("no_ipc")), 1,
+                   "a certificate needs memory and event IPC, and the machine lacks legacy_memory"));
+}
+
+using LongCertify = WithScratch;
+
+TEST_F(LongCertify, TheWholeEditionIsDeniedOnFourGpusOnlyForBeingSimulated) {
+  ipc_cts({"certify", "--sim", "pxb-4", "--out", at("bundle"), "--require", "gpus=4,peers=all"});
+  EXPECT_TRUE(ends(ipc_cts({"verify", at("bundle")}), 1,
+                   "Denied because\n  - the run was simulated, on the machine pxb-4\n\n"));
 }
 
 }  // namespace

@@ -78,6 +78,16 @@ inline Ran ipc_cts(Words words, const Environment& variables = {}) {
   return execute(words, variables);
 }
 
+// Those of the standard profile that use more than GPU 0. The rest do the same on every machine.
+inline Words multi_gpu_cases(bool with_disruptive = false) {
+  Words ids;
+  for (const CaseInfo& info :
+       select_cases(read_catalogue(real_root + "/share/ipc-cts/cases.json"), {}, Profile::standard, with_disruptive)) {
+    if (info.shape != Shape::one_gpu) ids.push_back(info.id);
+  }
+  return ids;
+}
+
 // One of those in tests/harness/troubles.cpp.
 inline Environment with_trouble(const std::string& name) {
   return {{"LD_PRELOAD", BUILD_ROOT "/tests/libtroubles.so"}, {"TEST_TROUBLE", name}};

@@ -30,8 +30,9 @@ class Diagnoses : public Runs {
     return pairs;
   }
 
-  void expect_acs_found(const std::string& profile) {
-    const Ran ran = run({"--sim", "pxb-4-acs", "--profile", profile});
+  void expect_acs_found(Words words) {
+    words.insert(words.end(), {"--sim", "pxb-4-acs"});
+    const Ran ran = run(words);
     EXPECT_TRUE(ends(ran, 1, "ACS redirect sends peer traffic up to the root complex, where the translating IOMMU"));
     for (const char* evidence :
          {"0->1, 1->0 (links: PXB)", "untouched poison", "staged through the host are right", "bridge 0000:40:01.0"})
@@ -50,8 +51,8 @@ using SlowDiagnoses = Diagnoses;
 const std::string loss = "loses_writes_between = [[0, 1]]\n";
 const std::string redirect = "acs_redirect_above = [0, 1]\n";
 
-TEST_F(Diagnoses, TheQuickProfileFindsAcs) { expect_acs_found("quick"); }
-TEST_F(SlowDiagnoses, TheStandardProfileFindsAcs) { expect_acs_found("standard"); }
+TEST_F(Diagnoses, TheQuickProfileFindsAcs) { expect_acs_found({"--profile", "quick"}); }
+TEST_F(SlowDiagnoses, TheStandardProfileFindsAcs) { expect_acs_found(multi_gpu_cases()); }
 
 TEST_F(Diagnoses, AcsWithGoodDataIsNoFinding) {
   const Ran ran = on_variant(redirect + "iommu = \"DMA\"");
@@ -91,7 +92,7 @@ TEST_F(Diagnoses, AGuestIsNotToldToTurnAcsOff) {
   EXPECT_EQ(cause(), "hypervisor");
 }
 
-TEST_F(Diagnoses, OtherPatternsHaveOtherCauses) {
+TEST_F(SlowDiagnoses, OtherPatternsHaveOtherCauses) {
   for (const auto& [fault, wanted] : {std::pair{"peer_copy_dropped", "not_the_link"},
                                       {"enable_refused", "refused"},
                                       {"lazy_flag_ignored", "import_only"}}) {
@@ -102,7 +103,7 @@ TEST_F(Diagnoses, OtherPatternsHaveOtherCauses) {
   EXPECT_EQ(cause(), "nvlink");
 }
 
-TEST_F(Diagnoses, AWedgedPairLeavesEveryOtherPairItsResult) {
+TEST_F(SlowDiagnoses, AWedgedPairLeavesEveryOtherPairItsResult) {
   EXPECT_TRUE(ends(
       run({"copy.all_to_all", "copy.*_delivery", "--sim", "pxb-4", "--fault", "one_link_hangs", "--timeout", "3"}), 1));
   const Json stored = results();

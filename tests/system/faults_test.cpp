@@ -18,24 +18,50 @@ class SlowFaults : public Runs {
   }
 };
 
+using LongFaults = SlowFaults;
+
 TEST_F(SlowFaults, EveryFaultIsCaughtAndEveryCaseCatchesOne) {
-  const Json most = survey("pxb-4", {});
-  EXPECT_EQ(most["faults_not_applicable"], Json({"size_cut_to_32_bits"}));
-  // The cases that pxb-4 cannot run, each on a machine that can.
-  std::set<std::string> untried = most["cases_not_applicable"];
-  const std::vector<std::pair<std::string, Words>> others{
-      {"no-peer-2", {"peer.lazy_non_peer"}}, {"pcie-10", {"peer.limit"}}, {"nvswitch-8", {"*fabric*"}}};
-  for (const auto& [machine, globs] : others) {
-    const Json matrix = survey(machine, globs);
-    for (const Json& trial : matrix["trials"]) untried.erase(trial["case"]);
+  // Each case on the smallest machine that can run it. The two of the full profile take long.
+  const Words several = multi_gpu_cases(true);
+  std::set<std::string> cases;
+  Words one;
+  for (const CaseInfo& info : read_catalogue(real_root + "/share/ipc-cts/cases.json")) {
+    if (info.profile == Profile::full) continue;
+    cases.insert(info.id);
+    if (!contains(several, info.id)) one.push_back(info.id);
   }
-  std::erase_if(untried, [](const std::string& id) {
+  std::set<std::string> faults;
+  for (const Json& fault : parse_json(ipc_cts({"faults", "--list", "--json"}).text)) faults.insert(fault["name"]);
+  const std::vector<std::pair<std::string, Words>> surveys{
+      {"single", one},
+      {put("two.toml", "format = 1\nlinks = [\"X NV2\", \"NV2 X\"]\n"), several},
+      {"pxb-4", {"peer.lazy_third_gpu"}},
+      {"no-peer-2", {"peer.lazy_non_peer"}},
+      {"pcie-10", {"peer.limit"}},
+      {"nvswitch-8", {"*fabric*"}}};
+  for (const auto& [machine, globs] : surveys) {
+    for (const Json matrix = survey(machine, globs); const Json& trial : matrix["trials"]) {
+      cases.erase(trial["case"]);
+      faults.erase(trial["fault"]);
+    }
+  }
+  const auto needs_privileges = [](const std::string& id) {
     return id.starts_with("isolation.") || id == "vmm.pidfd_getfd";
-  });  // need privileges
-  EXPECT_EQ(untried, std::set<std::string>{"copy.past_4_gib"});
+  };
+  std::erase_if(cases, needs_privileges);
+  for (const CaseInfo& info : read_catalogue(real_root + "/share/ipc-cts/cases.json")) {
+    for (const auto& fault : info.profile == Profile::full || needs_privileges(info.id) ? info.catches : Words{})
+      faults.erase(fault);
+  }
+  EXPECT_EQ(cases, std::set<std::string>{});
+  EXPECT_EQ(faults, std::set<std::string>{});
 }
 
-TEST_F(SlowFaults, ASizeCutTo32BitsIsCaught) {
+TEST_F(LongFaults, EveryFaultIsCaughtOnFourGpus) {
+  EXPECT_EQ(survey("pxb-4", {})["faults_not_applicable"], Json({"size_cut_to_32_bits"}));
+}
+
+TEST_F(LongFaults, ASizeCutTo32BitsIsCaught) {
   const Ran ran = run({"copy.past_4_gib", "--sim", "single", "--fault", "size_cut_to_32_bits"});
   if (has(ran.text, "the simulator does not implement"))
     GTEST_SKIP() << "this host has no room for two buffers of 4 GiB";

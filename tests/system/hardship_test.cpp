@@ -21,6 +21,7 @@ class HardshipWithMounts : public Hardship {
     if (!obstacle.empty()) GTEST_SKIP() << obstacle;
   }
 };
+using SlowLimits = Hardship;
 using SlowHardship = HardshipWithMounts;
 
 TEST_F(Hardship, AGpuThatNoLongerAnswersStopsTheRunAndResumeGoesOn) {
@@ -59,7 +60,7 @@ TEST_F(HardshipWithMounts, AFullDiskIsAnErrorAndLeavesEarlierResultsReadable) {
   EXPECT_TRUE(fs::exists(at("copy/results.json")));
 }
 
-TEST_F(Hardship, ALowDescriptorLimitIsRaisedOrNamedButNeverAFailure) {
+TEST_F(SlowLimits, ALowDescriptorLimitIsRaisedOrNamedButNeverAFailure) {
   const auto limited = [&](const std::string& limit) {
     fs::remove_all(at("out"));
     return execute({"sh", "-c", "ulimit " + limit + "; exec \"$@\"", "sh", real_root + "/bin/ipc-cts", "run",

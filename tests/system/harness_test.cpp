@@ -25,6 +25,8 @@ class Harness : public Runs {
   }
 };
 
+using SlowHarness = Harness;
+
 TEST_F(Harness, ReachesEachOrdinaryStatus) {
   const std::vector<std::tuple<std::string, std::string, int, std::string>> table{
       {"passes", "pass", 0, "GREEN"},
@@ -69,7 +71,7 @@ TEST_F(Harness, NoticesAHangOnTheWayOut) {
   EXPECT_EQ(check_named(only_case(), "completed")["rank"], "culprit");
 }
 
-TEST_F(Harness, ALatchThatGivesUpIsNeverAFailure) {
+TEST_F(SlowHarness, ALatchThatGivesUpIsNeverAFailure) {
   EXPECT_TRUE(ends(play("latch_gives_up"), 2, "a latch gave up"));
   EXPECT_EQ(check_named(only_case(), "blocks")["status"], "inconclusive");
 }

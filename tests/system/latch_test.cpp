@@ -4,7 +4,7 @@
 namespace cts {
 namespace {
 
-class IdleLatches : public Runs {
+class SlowLatches : public Runs {
  protected:
   // A deadline that the latch outlasts. With it, a round that waited for the latch again would be `stalled`.
   Json again_with_a_short_deadline(const Environment& variables = {}) {
@@ -15,7 +15,7 @@ class IdleLatches : public Runs {
   }
 };
 
-TEST_F(IdleLatches, AWaitThatBlocksTheHostIsNamedAndIsNotWaitedForAgain) {
+TEST_F(SlowLatches, AWaitThatBlocksTheHostIsNamedAndIsNotWaitedForAgain) {
   const std::string finding = "cudaStreamWaitEvent: did not return while a stream was held";
   EXPECT_TRUE(
       ends(run({"event.chain", "event.stream_wait", "--fail-fast", "--sim", "single", "--fault", "wait_blocks_host"}),
@@ -28,7 +28,7 @@ TEST_F(IdleLatches, AWaitThatBlocksTheHostIsNamedAndIsNotWaitedForAgain) {
   EXPECT_TRUE(has(read_text(at("bug/repro.cu"), mebibyte), "scenario.patience = 9;"));
 }
 
-TEST_F(IdleLatches, SynchronousLaunchesAreNoFaultAndNoPass) {
+TEST_F(SlowLatches, SynchronousLaunchesAreNoFaultAndNoPass) {
   const Environment blocking = with_trouble("launches_block");
   EXPECT_TRUE(ends(run({"event.query", "event.stream_wait", "--fail-fast", "--sim", "single"}, blocking), 2,
                    "CUDA_LAUNCH_BLOCKING"));

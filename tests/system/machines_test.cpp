@@ -32,28 +32,38 @@ class Machines : public Runs {
       }
     }
   }
+
+  void expect_answers_of_the_h100(const std::string& profile);
 };
 using SlowMachines = Machines;
 using LongMachines = Machines;
 
 const std::string switched = ",work=deferred,lazy_scope=device,non_peer_error=unsupported";
 
-TEST_F(Machines, Laptop) { expect_green("laptop"); }
-TEST_F(Machines, NoPeerWithWorkDeferred) { expect_green("no-peer-2,work=deferred"); }
+const Words widest{"peer.*", "copy.*_delivery", "copy.all_to_all", "copy.many_to_one", "event.stream_wait"};
+
+TEST_F(Machines, LaptopWithWorkDeferred) { expect_green("laptop,work=deferred"); }
 TEST_F(Machines, PeerCasesOnPxb) { expect_green("pxb-4", {"peer.*", "copy.*_delivery", "context.*"}); }
-TEST_F(SlowMachines, LaptopWithWorkDeferred) { expect_green("laptop,work=deferred"); }
-TEST_F(SlowMachines, NoPeer) { expect_green("no-peer-2"); }
-TEST_F(SlowMachines, NoPeerSwitched) { expect_green("no-peer-2" + switched); }
-TEST_F(SlowMachines, Pxb) { expect_green("pxb-4"); }
-TEST_F(SlowMachines, PxbSwitched) { expect_green("pxb-4" + switched); }
-TEST_F(SlowMachines, NvSwitch) { expect_green("nvswitch-8"); }
-TEST_F(SlowMachines, TenGpus) {
-  expect_green("pcie-10", {"peer.*", "copy.*_delivery", "copy.all_to_all", "copy.many_to_one", "event.stream_wait"});
+TEST_F(SlowMachines, Laptop) { expect_green("laptop"); }
+TEST_F(SlowMachines, SingleWithWorkDeferred) { expect_green("single,work=deferred"); }
+TEST_F(SlowMachines, NoPeer) { expect_green("no-peer-2", multi_gpu_cases(true)); }
+TEST_F(SlowMachines, NoPeerSwitched) { expect_green("no-peer-2" + switched, multi_gpu_cases(true)); }
+TEST_F(SlowMachines, Pxb) { expect_green("pxb-4", multi_gpu_cases(true)); }
+TEST_F(SlowMachines, PxbSwitched) { expect_green("pxb-4" + switched, multi_gpu_cases(true)); }
+TEST_F(SlowMachines, NvSwitch) {
+  Words cases = widest;
+  cases.insert(cases.end(), {"*fabric*", "copy.peer_atomics"});
+  expect_green("nvswitch-8", cases);
 }
+TEST_F(SlowMachines, TenGpus) { expect_green("pcie-10", widest); }
 TEST_F(SlowMachines, TenGpusSwitched) { expect_green("pcie-10" + switched, {"peer.*", "copy.ipc_delivery"}); }
-TEST_F(LongMachines, NvSwitchSwitched) { expect_green("nvswitch-8" + switched); }
-TEST_F(LongMachines, TenGpus) { expect_green("pcie-10"); }
-TEST_F(LongMachines, TenGpusSwitched) { expect_green("pcie-10" + switched); }
+
+TEST_F(LongMachines, EveryCaseOnEveryMachine) {
+  for (const std::string machine : {"no-peer-2", "pxb-4", "nvswitch-8", "pcie-10"}) {
+    expect_green(machine);
+    expect_green(machine + switched);
+  }
+}
 
 // Case and check, with its status and value.
 using Checks = std::map<std::string, std::string>;
@@ -71,11 +81,14 @@ Checks checks_in(const Json& results, const std::set<std::string>& left_out) {
   return checks;
 }
 
-TEST_F(SlowMachines, SingleAnswersAsTheH100Did) {
-  ASSERT_TRUE(ends(run({"--sim", "single", "--profile", "full"}), 0, "sim-single.toml"));
+void Machines::expect_answers_of_the_h100(const std::string& profile) {
+  ASSERT_TRUE(ends(run({"--sim", "single", "--profile", profile}), 0, "sim-single.toml"));
   const Json simulated = results();
   // What this user may not do is a declared lack.
   std::set<std::string> left_out;
+  for (const CaseInfo& info : read_catalogue(real_root + "/share/ipc-cts/cases.json")) {
+    if (info.profile > named<Profile>(profile)) left_out.insert(info.id);
+  }
   for (const Json& one_case : simulated["cases"]) {
     const Json& first = one_case["checks"][0];
     if ((first.contains("need") && is_privilege(first["need"])) || !must_be_recorded(one_case["id"]))
@@ -87,6 +100,9 @@ TEST_F(SlowMachines, SingleAnswersAsTheH100Did) {
   for (const auto& [name, outcome] : hardware) EXPECT_EQ(ours[name], outcome) << name;
   for (const auto& [name, outcome] : ours) EXPECT_TRUE(hardware.contains(name)) << name << " has not run on the H100";
 }
+
+TEST_F(SlowMachines, SingleAnswersAsTheH100Did) { expect_answers_of_the_h100("standard"); }
+TEST_F(LongMachines, SingleAnswersAsTheH100Did) { expect_answers_of_the_h100("full"); }
 
 }  // namespace
 }  // namespace cts

@@ -71,6 +71,8 @@ class Pairing : public WithScratch {
   }
 };
 
+using SlowPairing = Pairing;
+
 class Containers : public Pairing {
   void SetUp() override {
     Pairing::SetUp();
@@ -187,7 +189,7 @@ TEST_F(Pairing, FollowsNoLinkToASocket) {
   EXPECT_FALSE(wait_readable({listener.get()}, 0));
 }
 
-TEST_F(Pairing, AHalfThatDiesOrStopsIsNamed) {
+TEST_F(SlowPairing, AHalfThatDiesOrStopsIsNamed) {
   // The fault holds both ranks in the second case of events, so that the signal comes in the middle of it.
   const Words hanging{"env", "LD_PRELOAD=" + real_root + "/lib/ipc-cts/fixtures/libipc-cts-faults.so",
                       "IPC_CTS_ACTIVE_FAULT=wait_never_returns"};

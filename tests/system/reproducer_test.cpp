@@ -136,13 +136,10 @@ TEST_F(Reports, RefusesWhatCannotBeReportedAndOverwritesNothing) {
   EXPECT_TRUE(ends(ipc_cts({"report", folder(), "event.no_timing", "--out", out_}), 2, "already exists"));
 }
 
-TEST_F(SlowReports, AReproducerFromEachAreaSeesWhatItsCaseSaw) {
-  for (const char* id :
-       {"memory.handle_after_reuse", "event.record_on_second_stream", "pool.imported_pool", "vmm.both_ways",
-        "lifetime.exporter_killed", "context.hidden_gpus_untouched", "peer.lazy_scope", "cost.handle_latency"}) {
-    expect_faithful(id, "pxb-4");
-  }
-  if (run({"isolation.private_shm", "--sim", "single"}).code != 77) expect_faithful("isolation.private_shm", "single");
+// Between them they use the latch, descriptors, the driver's calls and namespaces.
+TEST_F(SlowReports, AReproducerSeesWhatItsCaseSaw) {
+  for (const char* id : {"event.record_on_second_stream", "vmm.both_ways"}) expect_faithful(id, "single");
+  if (run({"isolation.equal_pids", "--sim", "single"}).code != 77) expect_faithful("isolation.equal_pids", "single");
 }
 
 TEST_F(SlowReports, OneOfALostCopyFailsOnlyWhereTheCopyIsLost) {
