@@ -23,9 +23,16 @@ struct Company {
 
 inline Company company;
 
+// A reading that could not be made must not pass for an empty list, or for a neighbour.
+inline std::vector<nvml::ProcessEntry> processes_listed_on(int gpu, Site site = Site{}) {
+  if (!this_rank().has(Need::process_list)) return {};
+  const auto listed = nvml::processes_on(this_rank().pci(gpu));
+  if (!listed) this_rank().give_up("NVML no longer lists the GPU's processes", site);
+  return *listed;
+}
+
 inline void count_processes() {
-  const auto listed = nvml::processes_on(this_rank().pci(current_gpu()));
-  company.most_listed = std::max(company.most_listed, listed ? listed->size() : SIZE_MAX);
+  company.most_listed = std::max(company.most_listed, processes_listed_on(current_gpu()).size());
 }
 
 inline long long read_free_memory() {
@@ -48,16 +55,20 @@ inline bool is_about(long long change, std::size_t bytes) {
   return std::llabs(change - static_cast<long long>(bytes)) < static_cast<long long>(noticeable_bytes / 2);
 }
 
-// Whether only this case's `processes` have been seen to use the current GPU, now and at each reading. A case frees
+// Whether more than this case's `processes` have been seen to use the current GPU, now or at any reading. A case frees
 // at most `noticeable_bytes` between its readings, so a greater rise is somebody else's. The case's other roles must be
 // idle while this watches for a newcomer.
-inline bool is_alone(std::size_t processes, double seconds_to_watch = 0.15) {
-  if (!this_rank().has(Need::process_list)) return false;
+inline bool sees_a_neighbour(std::size_t processes, double seconds_to_watch) {
   const long long first = read_free_memory();
-  return !becomes_true(seconds_to_watch, [&] {
+  return becomes_true(seconds_to_watch, [&] {
     return std::llabs(read_free_memory() - first) > static_cast<long long>(2_MiB) || company.most_listed > processes ||
            company.greatest_rise > static_cast<long long>(noticeable_bytes * 3 / 2);
   });
+}
+
+// Without NVML's list, a quiet neighbour cannot be ruled out.
+inline bool is_alone(std::size_t processes, double seconds_to_watch = 0.15) {
+  return this_rank().has(Need::process_list) && !sees_a_neighbour(processes, seconds_to_watch);
 }
 
 inline constexpr const char* maybe_not_alone = "another process may be using the GPU";
@@ -67,22 +78,17 @@ inline void spoiled_by_neighbour(const std::string& name, const char* why = mayb
   this_rank().report({.kind = RecordKind::inconclusive, .name = name, .value = why, .by_neighbour = true}, site);
 }
 
-// A reading that could not be made must not pass for an empty list.
-inline std::vector<nvml::ProcessEntry> processes_listed_on(int gpu, Site site = Site{}) {
-  const auto listed = nvml::processes_on(this_rank().pci(gpu));
-  if (!listed) this_rank().give_up("NVML no longer lists the GPU's processes", site);
-  return *listed;
-}
-
 // Checks that free memory rose by about `bytes`. Anything else fails only if nobody else can have caused it.
 inline void check_change(const std::string& name, const std::string& claim, long long change, std::size_t bytes,
                          std::size_t processes, Site site = Site{}) {
   const Finding finding = that(is_about(change, bytes), "a change of about " + std::to_string(bytes / 1_MiB) + " MiB",
                                "another change", std::to_string(change / (1 << 20)) + " MiB");
   constexpr double seconds_before_blaming = 1;
-  if (finding.agrees || is_alone(processes, seconds_before_blaming))
-    return this_rank().check(name, claim, finding, site);
-  spoiled_by_neighbour(name, maybe_not_alone, site);
+  if (!finding.agrees && sees_a_neighbour(processes, seconds_before_blaming))
+    return spoiled_by_neighbour(name, maybe_not_alone, site);
+  if (finding.agrees || this_rank().has(Need::process_list)) return this_rank().check(name, claim, finding, site);
+  this_rank().inconclusive(name, "the free memory is not as it should be, and NVML does not show who else uses the GPU",
+                           site);
 }
 
 // Observes whether a change in free memory is nothing or is `noticeable_bytes`.

@@ -93,6 +93,11 @@ cudaError_t cudaDriverGetVersion(int* driverVersion) {
   return cudaSuccess;
 }
 
+int nvmlDeviceGetComputeRunningProcesses_v3(void* device, unsigned* count, void* entries) {
+  constexpr int not_supported = 3;
+  return has("no_process_list") ? not_supported : NEXT(nvmlDeviceGetComputeRunningProcesses_v3)(device, count, entries);
+}
+
 cudaError_t cudaFree(void* devPtr) { return has("cudaFree") ? cudaErrorUnknown : NEXT(cudaFree)(devPtr); }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {

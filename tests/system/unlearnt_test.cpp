@@ -118,5 +118,14 @@ TEST_F(Unanswered, APairThatWasNeverReachedHasARowToo) {
   for (const Json& row : stored["pairs"]) EXPECT_EQ(row["status"], "incomplete");
 }
 
+TEST_F(Unanswered, ALeakIsNotPutDownToANeighbourThatNobodySaw) {
+  const Words readings{"memory.open_close_cycles", "lifetime.free_while_open", "context.*", "--sim", "single"};
+  EXPECT_TRUE(ends(run(readings, with_trouble("no_process_list")), 0));
+  EXPECT_TRUE(ends(ipc_cts({"record", folder()}), 0));
+  EXPECT_TRUE(ends(run({"context.reading_is_device_wide", "--sim", "single", "--fault", "memory_reading_frozen"},
+                       with_trouble("no_process_list")),
+                   2, "NVML does not show who else"));
+}
+
 }  // namespace
 }  // namespace cts

@@ -25,7 +25,7 @@ class Footprint {
  public:
   Footprint() {
     for (int gpu = 0; gpu < this_rank().gpus(); ++gpu) {
-      for (const auto& entry : entries_on(gpu)) earlier_.insert(entry.pid);
+      for (const auto& entry : processes_listed_on(gpu)) earlier_.insert(entry.pid);
     }
   }
 
@@ -40,7 +40,7 @@ class Footprint {
                  that(!has_context(gpu), "no context", "a context", "on GPU " + std::to_string(gpu)), site);
     }
     if (!rank.supports(name + "_entries", Need::process_list)) return;
-    auto ours = entries_on(own);
+    auto ours = processes_listed_on(own);
     std::erase_if(ours, [&](const auto& entry) { return earlier_.contains(entry.pid); });
     if (ours.size() != 1)
       return spoiled_by_neighbour(name + "_entries", "this process's NVML entry cannot be told from others", site);
@@ -48,7 +48,7 @@ class Footprint {
     for (int gpu = 0; gpu < rank.gpus(); ++gpu) {
       if (gpu == own) continue;
       unsigned long long bytes = 0;
-      for (const auto& entry : entries_on(gpu)) {
+      for (const auto& entry : processes_listed_on(gpu)) {
         listed |= entry.pid == ours[0].pid;
         if (entry.pid == ours[0].pid && entry.bytes != ~0ULL) bytes += entry.bytes;
       }
@@ -60,10 +60,6 @@ class Footprint {
   }
 
  private:
-  static std::vector<nvml::ProcessEntry> entries_on(int gpu) {
-    return this_rank().has(Need::process_list) ? processes_listed_on(gpu) : std::vector<nvml::ProcessEntry>{};
-  }
-
   std::set<unsigned> earlier_;
 };
 
