@@ -127,5 +127,10 @@ TEST_F(Unanswered, ALeakIsNotPutDownToANeighbourThatNobodySaw) {
                    2, "NVML does not show who else"));
 }
 
+TEST_F(Unanswered, TheFaultMatrixIsNotCompleteWithoutItsCases) {
+  EXPECT_TRUE(ends(ipc_cts({"faults", "memory.both_ways", "context.peer_query", "--sim", busy_gpu()}), 2,
+                   "memory.both_ways has no answer even without a fault"));
+}
+
 }  // namespace
 }  // namespace cts

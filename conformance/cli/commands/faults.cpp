@@ -19,6 +19,12 @@ class FaultSurvey {
     }
     for (const CaseInfo& info : cases) {
       const CaseRun healthy = run(info, nullptr);
+      const auto lost = std::find_if(healthy.outcomes.begin(), healthy.outcomes.end(),
+                                     [](const Outcome& one) { return one.is_unlearnt(); });
+      if (lost != healthy.outcomes.end()) {
+        unlearnt_.push_back(fmt::format("{} has no answer even without a fault: {}", info.id, lost->value));
+        continue;
+      }
       // With nothing that a fault could turn, the case cannot be tried here.
       const auto can_turn = [](const Outcome& one) {
         return one.status != Status::unsupported && one.status != Status::inconclusive;
@@ -54,11 +60,14 @@ class FaultSurvey {
                       counted(trials_.size(), "trial"), counted(faults_untried_.size(), "fault"),
                       counted(untried_.size(), "case")));
       for (const auto& gap : gaps) say("  " + gap + "\n", Colour::red);
+      for (const auto& line : unlearnt_) say("  " + line + "\n", Colour::red);
       print_banner(plan_.platform.simulated, "");
-      if (!tried_.empty())
-        say(gaps.empty() ? "COMPLETE\n" : "INCOMPLETE\n", gaps.empty() ? Colour::green : Colour::red);
+      const bool is_whole = gaps.empty() && unlearnt_.empty();
+      if (!tried_.empty() || !is_whole)
+        say(is_whole ? "COMPLETE\n" : "INCOMPLETE\n", is_whole ? Colour::green : Colour::red);
     }
     if (!gaps.empty()) return ExitCode::red;
+    if (!unlearnt_.empty()) return ExitCode::unjudged;
     return tried_.empty() ? ExitCode::skipped : ExitCode::green;
   }
 
@@ -92,7 +101,8 @@ class FaultSurvey {
     Json json{{"format", 1},
               {"simulated", !plan_.platform.simulated.empty()},
               {"platform", plan_.platform},
-              {"complete", gaps.empty() && !tried_.empty()},
+              {"complete", gaps.empty() && unlearnt_.empty() && !tried_.empty()},
+              {"not_learnt", unlearnt_},
               {"gaps", gaps},
               {"cases_not_applicable", untried_},
               {"faults_not_applicable", faults_untried_},
@@ -115,7 +125,7 @@ class FaultSurvey {
   ResultsFolder folder_;
   std::map<std::string, CaseRun> healthy_;
   std::vector<Trial> trials_;
-  std::vector<std::string> tried_, untried_, faults_tried_, faults_untried_;
+  std::vector<std::string> tried_, untried_, unlearnt_, faults_tried_, faults_untried_;
 };
 
 std::vector<std::string> faults_nobody_names(const std::vector<FaultInfo>& faults, const std::vector<CaseInfo>& cases) {
