@@ -5,11 +5,13 @@ namespace cts {
 bool memory_is_short(std::size_t wanted) {
   const Room room = this_rank().room();
   const std::size_t bytes = wanted == 0 ? room.context_bytes : wanted;
-  const std::size_t needed = bytes + bytes / 8 + 64_MiB;  // Not all the memory that reads as free can be had.
+  // Not all the memory that reads as free can be had, and another role may have ended since the refusal.
+  const std::size_t needed = bytes + bytes / 8 + 64_MiB + room.other_roles * room.context_bytes;
   std::size_t free = 0;
   std::size_t total = 0;
   // This reading needs a context, which may be the very thing that was refused.
-  if (cudaMemGetInfo(&free, &total) != cudaSuccess) return room.least_free.value_or(0) < needed;
+  if (cudaMemGetInfo(&free, &total) != cudaSuccess)
+    return room.least_free.value_or(0) < needed + (wanted == 0 ? 0 : room.context_bytes);
   return free < needed || (wanted == 0 && room.least_free.value_or(needed) < needed);
 }
 

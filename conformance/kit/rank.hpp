@@ -58,7 +58,8 @@ struct Place {
 // What is known of GPU memory without a context.
 struct Room {
   std::size_t context_bytes = std::size_t{1} << 30U;  // at most
-  std::optional<std::size_t> least_free{};            // now, among the GPUs of the round
+  std::size_t other_roles = 0;
+  std::optional<std::size_t> least_free{};  // now, among the GPUs of the round
 };
 
 class Rank {

@@ -87,12 +87,12 @@ class ArenaRank final : public Rank {
   void note_latch(LatchStep step) override { member_.note_latch(step); }
 
   [[nodiscard]] Room room() const override {
-    Room found{member_.briefing().context_bytes};
+    Room found{member_.briefing().context_bytes, member_.briefing().roles.size() - 1};
     for (int gpu = 0; member_.briefing().nvml_reads_memory && gpu < gpus(); ++gpu) {
       const auto has_it = [gpu](Pair one) { return one.source == gpu || one.destination == gpu; };
       if (!pairs().empty() && std::none_of(pairs().begin(), pairs().end(), has_it)) continue;
       const auto free = nvml::free_memory_of(pci(gpu));
-      if (!free) return {found.context_bytes};
+      if (!free) return {found.context_bytes, found.other_roles};
       found.least_free = std::min(*free, found.least_free.value_or(*free));
     }
     return found;

@@ -30,6 +30,13 @@ TEST_F(Unanswered, ABusyGpuIsNotGreenAndCannotBeRecorded) {
   EXPECT_TRUE(ends(ipc_cts({"record", folder()}), 2, "cannot record: memory.both_ways/completed"));
 }
 
+TEST_F(Unanswered, NoCaseBlamesTheDriverForABusyGpu) {
+  EXPECT_TRUE(ends(run({"--sim", busy_gpu()}), 2, "COULD NOT JUDGE"));
+  const Json stored = results();
+  ASSERT_EQ(stored["not_learnt"].size(), 1U) << stored["not_learnt"];
+  EXPECT_GT(stored["not_learnt"][0]["cases"].size(), 100U);
+}
+
 TEST_F(Unanswered, PairHoldsToTheSameRule) {
   const auto half = [&](const char* side) {
     return Command{{real_root + "/bin/ipc-cts", "pair", side, "--dir", at("shared"), "--sim", "single"},
