@@ -5,7 +5,6 @@
 #include "kit/kernel_bodies.hpp"
 #include "rank_program/layers.hpp"
 #include "rank_program/probe.hpp"
-#include "ranks/isolation.hpp"
 
 namespace cts {
 namespace {
@@ -50,6 +49,12 @@ void require_spare_descriptors(std::size_t spare) {
   if (limit.rlim_cur >= wanted) return;
   fail("the limit on open files is {}, and the driver and the cases need about {}; raise it (ulimit -n)",
        limit.rlim_cur, wanted);
+}
+
+// Whether /proc numbers processes as this one's PID namespace does.
+bool proc_is_own() {
+  std::error_code unreadable;
+  return fs::read_symlink("/proc/self", unreadable) == std::to_string(getpid());
 }
 
 int count_gpus_or_explain(int driver, int runtime) {

@@ -78,11 +78,6 @@ const char* Isolator::enter() const {
   return nullptr;
 }
 
-bool proc_is_own() {
-  std::error_code unreadable;
-  return fs::read_symlink("/proc/self", unreadable) == std::to_string(getpid());
-}
-
 std::string obstacle_to(Isolation isolation) {
   const Isolator isolator{isolation};
   const pid_t pid = isolator.fork();

@@ -28,9 +28,6 @@ class Isolator {
   std::string group_map_;
 };
 
-// Whether /proc numbers processes as this one's PID namespace does.
-bool proc_is_own();
-
 // Tries it in a process that does nothing else. Gives the reason that it is impossible here, or nothing.
 std::string obstacle_to(Isolation isolation);
 
