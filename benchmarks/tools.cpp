@@ -1,9 +1,9 @@
 #include "benchmarks/tools.hpp"
 
+#include "base/clock.hpp"
+#include "base/sockets.hpp"
 #include "base/text.hpp"
-#include "ranks/clock.hpp"
-#include "ranks/signals.hpp"
-#include "ranks/sockets.hpp"
+#include "supervisor/signals.hpp"
 
 namespace cts {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/json.hpp"
-#include "ranks/janitor.hpp"
-#include "ranks/process.hpp"
+#include "supervisor/janitor.hpp"
+#include "supervisor/process.hpp"
 
 namespace cts {
 

@@ -34,8 +34,12 @@ endforeach()
 
 # Reproducers are made from these.
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/conformance" "${share}/sources" SYMBOLIC)
-install(DIRECTORY conformance/cases conformance/kit conformance/terms DESTINATION share/ipc-cts/sources)
-install(DIRECTORY conformance/reproducer/launcher DESTINATION share/ipc-cts/sources/reproducer)
+install(DIRECTORY conformance/cases conformance/kit DESTINATION share/ipc-cts/sources)
+foreach(header IN LISTS KIT_SUPPORT_HEADERS)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES conformance/${header} DESTINATION share/ipc-cts/sources/${folder})
+endforeach()
+install(DIRECTORY conformance/report/reproducer/launcher DESTINATION share/ipc-cts/sources/report/reproducer)
 
 # In a file, so that a commit does not make the programs stale.
 add_custom_target(revision ALL COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${share}/revision"

@@ -31,6 +31,9 @@ else()
   add_link_options(-static-libstdc++ -static-libgcc)
 endif()
 
+# All that the kit takes from outside its folder. These need no library.
+set(KIT_SUPPORT_HEADERS base/descriptor.hpp base/system_calls.hpp model/record.hpp model/terms.hpp)
+
 # Cases name their roles freely, so in a combined file each gets a namespace of its own. The headers come first.
 function(cts_keep_cases_apart target)
   set(code "")

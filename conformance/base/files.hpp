@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "terms/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace cts {
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "terms/record.hpp"
-#include "terms/terms.hpp"
+#include "model/record.hpp"
+#include "model/terms.hpp"
 
 namespace cts {
 

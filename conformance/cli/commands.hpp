@@ -2,8 +2,8 @@
 #pragma once
 
 #include "report/terminal.hpp"
-#include "runner/results_folder.hpp"
-#include "runner/target.hpp"
+#include "storage/results_folder.hpp"
+#include "supervisor/target.hpp"
 
 namespace cts {
 

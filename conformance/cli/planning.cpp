@@ -6,9 +6,9 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "model/schedule.hpp"
 #include "report/terminal.hpp"
-#include "runner/case_runner.hpp"
-#include "runner/schedule.hpp"
+#include "supervisor/case_runner.hpp"
 
 namespace cts {
 namespace {

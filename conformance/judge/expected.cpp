@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "base/toml.hpp"
 #include "judge/numbering.hpp"
-#include "platform/topology.hpp"
+#include "model/topology.hpp"
 
 namespace cts {
 namespace {

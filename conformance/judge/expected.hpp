@@ -3,9 +3,9 @@
 
 #include <map>
 
-#include "catalogue/cases.hpp"
 #include "judge/inventory.hpp"
-#include "platform/platform.hpp"
+#include "model/cases.hpp"
+#include "model/platform.hpp"
 
 namespace cts {
 

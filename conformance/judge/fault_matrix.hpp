@@ -1,8 +1,8 @@
 // Whether the cases notice the faults that they name.
 #pragma once
 
-#include "catalogue/faults.hpp"
 #include "judge/outcomes.hpp"
+#include "model/faults.hpp"
 
 namespace cts {
 

@@ -1,7 +1,7 @@
 #include "judge/inventory.hpp"
 
 #include "base/text.hpp"
-#include "catalogue/cases.hpp"
+#include "model/cases.hpp"
 
 namespace cts {
 namespace {

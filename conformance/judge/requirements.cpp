@@ -3,7 +3,7 @@
 #include <charconv>
 
 #include "base/text.hpp"
-#include "platform/topology.hpp"
+#include "model/topology.hpp"
 
 namespace cts {
 

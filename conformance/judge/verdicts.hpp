@@ -1,8 +1,8 @@
 // Compares outcomes with what is expected of the platform.
 #pragma once
 
-#include "catalogue/claims.hpp"
 #include "judge/differences.hpp"
+#include "model/claims.hpp"
 
 namespace cts {
 

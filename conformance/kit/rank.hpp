@@ -8,9 +8,9 @@
 #include <type_traits>
 #include <vector>
 
+#include "base/descriptor.hpp"
 #include "kit/pattern.hpp"
-#include "terms/descriptor.hpp"
-#include "terms/record.hpp"
+#include "model/record.hpp"
 
 namespace cts {
 

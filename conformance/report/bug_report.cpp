@@ -2,8 +2,8 @@
 
 #include "base/markup.hpp"
 #include "base/text.hpp"
-#include "catalogue/audit.hpp"
 #include "report/wording.hpp"
+#include "toolkit/audit.hpp"
 
 namespace cts {
 namespace {

@@ -1,8 +1,8 @@
 // report.md: one round of one case, told to somebody who does not have the suite.
 #pragma once
 
-#include "catalogue/toolkit.hpp"
 #include "judge/results.hpp"
+#include "toolkit/toolkit.hpp"
 
 namespace cts {
 

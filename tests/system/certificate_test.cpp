@@ -1,8 +1,8 @@
 // certify on the simulator, and verify on a bundle from an H100 that is damaged or forged in each way.
 #include <sys/stat.h>
 
-#include "bundle/checksums.hpp"
-#include "bundle/editions.hpp"
+#include "report/bundle/checksums.hpp"
+#include "report/bundle/editions.hpp"
 #include "system/commands.hpp"
 
 namespace cts {

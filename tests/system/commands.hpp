@@ -5,13 +5,13 @@
 
 #include <csignal>
 
+#include "base/clock.hpp"
 #include "base/json.hpp"
+#include "base/sockets.hpp"
 #include "base/text.hpp"
-#include "ranks/clock.hpp"
-#include "ranks/process.hpp"
-#include "ranks/signals.hpp"
-#include "ranks/sockets.hpp"
-#include "runner/results_folder.hpp"
+#include "storage/results_folder.hpp"
+#include "supervisor/process.hpp"
+#include "supervisor/signals.hpp"
 #include "support.hpp"
 
 namespace cts {

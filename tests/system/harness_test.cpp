@@ -1,8 +1,8 @@
 #include <csignal>
 
-#include "ranks/clock.hpp"
-#include "ranks/janitor.hpp"
-#include "ranks/sockets.hpp"
+#include "base/clock.hpp"
+#include "base/sockets.hpp"
+#include "supervisor/janitor.hpp"
 #include "system/commands.hpp"
 
 namespace cts {

@@ -1,5 +1,5 @@
 // What a run must leave alone, and odd surroundings that must cost it nothing.
-#include "ranks/isolation.hpp"
+#include "supervisor/isolation.hpp"
 #include "system/commands.hpp"
 
 namespace cts {

@@ -2,8 +2,8 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "ranks/isolation.hpp"
-#include "ranks/sockets.hpp"
+#include "base/sockets.hpp"
+#include "supervisor/isolation.hpp"
 #include "system/commands.hpp"
 
 namespace cts {

@@ -1,6 +1,6 @@
 #include "base/text.hpp"
-#include "catalogue/audit.hpp"
 #include "support.hpp"
+#include "toolkit/audit.hpp"
 
 namespace cts {
 namespace {

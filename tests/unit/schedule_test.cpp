@@ -1,4 +1,4 @@
-#include "runner/schedule.hpp"
+#include "model/schedule.hpp"
 
 #include <set>
 

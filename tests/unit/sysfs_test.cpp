@@ -1,4 +1,4 @@
-#include "platform/sysfs.hpp"
+#include "supervisor/sysfs.hpp"
 
 #include "base/text.hpp"
 #include "unit/samples.hpp"

@@ -1,4 +1,4 @@
-#include "platform/topology.hpp"
+#include "model/topology.hpp"
 
 #include <random>
 

@@ -3,8 +3,8 @@
 
 #include <cerrno>
 
+#include "base/system_calls.hpp"
 #include "kit/vmm.hpp"
-#include "terms/system_calls.hpp"
 
 namespace cts {
 namespace {

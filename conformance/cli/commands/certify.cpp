@@ -1,7 +1,7 @@
 #include "base/text.hpp"
-#include "bundle/checksums.hpp"
-#include "bundle/verification.hpp"
 #include "cli/commands.hpp"
+#include "report/bundle/checksums.hpp"
+#include "report/bundle/verification.hpp"
 #include "report/html_report.hpp"
 #include "report/terminal.hpp"
 

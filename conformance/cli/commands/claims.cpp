@@ -1,7 +1,7 @@
 #include "base/text.hpp"
-#include "catalogue/audit.hpp"
 #include "cli/commands.hpp"
 #include "report/terminal.hpp"
+#include "toolkit/audit.hpp"
 
 namespace cts {
 namespace {

@@ -7,7 +7,7 @@
 #include "cli/commands/ctest_folder.hpp"
 #include "cli/commands/ctest_selection.hpp"
 #include "report/terminal.hpp"
-#include "runner/case_runner.hpp"
+#include "supervisor/case_runner.hpp"
 
 namespace cts {
 namespace {

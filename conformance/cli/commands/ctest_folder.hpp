@@ -1,7 +1,7 @@
 // The results folder that ctest uses again and again. A mark in it says that ctest wrote it, and in which run.
 #pragma once
 
-#include "runner/results_folder.hpp"
+#include "storage/results_folder.hpp"
 
 namespace cts {
 

@@ -4,8 +4,8 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "ranks/janitor.hpp"
-#include "ranks/process.hpp"
+#include "supervisor/janitor.hpp"
+#include "supervisor/process.hpp"
 
 namespace cts {
 namespace {

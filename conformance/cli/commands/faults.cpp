@@ -1,9 +1,9 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "judge/fault_matrix.hpp"
-#include "ranks/janitor.hpp"
 #include "report/terminal.hpp"
-#include "runner/case_runner.hpp"
+#include "supervisor/case_runner.hpp"
+#include "supervisor/janitor.hpp"
 
 namespace cts {
 namespace {

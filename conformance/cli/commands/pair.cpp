@@ -1,8 +1,8 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "pair/crossing.hpp"
-#include "pair/pair_report.hpp"
-#include "ranks/signals.hpp"
+#include "supervisor/pair/crossing.hpp"
+#include "supervisor/pair/pair_report.hpp"
+#include "supervisor/signals.hpp"
 
 namespace cts {
 namespace {

@@ -2,10 +2,10 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "model/schedule.hpp"
 #include "report/bug_report.hpp"
+#include "report/reproducer/reproducer.hpp"
 #include "report/terminal.hpp"
-#include "reproducer/reproducer.hpp"
-#include "runner/schedule.hpp"
 
 namespace cts {
 namespace {

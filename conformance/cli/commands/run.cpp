@@ -1,5 +1,5 @@
-#include "bundle/manifest.hpp"
 #include "cli/commands.hpp"
+#include "report/bundle/manifest.hpp"
 #include "report/terminal.hpp"
 
 namespace cts {

@@ -1,6 +1,6 @@
-#include "bundle/checksums.hpp"
-#include "bundle/verification.hpp"
 #include "cli/commands.hpp"
+#include "report/bundle/checksums.hpp"
+#include "report/bundle/verification.hpp"
 #include "report/terminal.hpp"
 
 namespace cts {

@@ -1,0 +1,90 @@
+// The shared memory in which the ranks of one launch meet.
+//
+// It holds no lock, because any rank may be killed at any moment. Each rank publishes how far it has come in atomics
+// and sleeps on a semaphore of its own. It lives in an inherited memfd, so nothing is left when the processes are gone.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <boost/interprocess/mapped_region.hpp>
+#include <boost/interprocess/sync/interprocess_semaphore.hpp>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+#include "base/descriptor.hpp"
+
+namespace cts {
+
+inline constexpr int most_ranks = 66;  // one a GPU, and a second on GPU 0
+
+// Text that a process may be killed while writing.
+template <std::size_t Capacity>
+struct FixedText {
+  std::array<char, Capacity> letters;
+
+  void set(std::string_view text) { letters[text.copy(letters.data(), Capacity - 1)] = '\0'; }
+  [[nodiscard]] std::string get() const { return {letters.data(), strnlen(letters.data(), Capacity)}; }
+};
+
+inline constexpr std::size_t longest_name = 95;
+using FixedName = FixedText<longest_name + 1>;
+
+struct Seat {
+  boost::interprocess::interprocess_semaphore bell{0};
+  std::atomic<std::uint64_t> arrivals;  // the round in the high half, meetings within it in the low half
+  std::array<FixedName, 2> meetings;    // a rank is never more than one meeting ahead of another
+  std::atomic<int> rounds_done;
+  std::atomic<bool> may_end;   // its death is part of the scenario
+  std::atomic<bool> ended;     // set by the supervisor, after `ending`
+  std::atomic<bool> released;  // it was only waiting when the launch was abandoned
+  FixedName ending;
+  FixedText<256> step;
+  FixedText<128> site;
+  FixedName call;                    // the function that its main thread is in, if any
+  std::atomic<std::uint64_t> calls;  // changes after `call` does
+  std::atomic<int> latches;          // that it holds
+  std::atomic<bool> starts_latch;
+};
+
+struct Letter {
+  std::atomic<bool> posted;
+  FixedName name;
+  std::size_t offset;
+  std::size_t size;
+};
+
+// Relies on a new memfd being all zeros, so that untouched pages cost nothing.
+struct ArenaLayout {
+  std::atomic<int> rounds_opened;
+  std::atomic<bool> abandoned;
+  std::array<Seat, most_ranks> seats;
+  std::atomic<std::size_t> letters_used;
+  std::atomic<std::size_t> contents_used;
+  std::array<Letter, 4096> letters;
+  std::array<char, std::size_t{4} << 20U> contents;
+  FixedText<std::size_t{2} << 20U> briefing;
+};
+
+class Arena {
+ public:
+  static Arena create();
+  static Arena attach(Descriptor file);
+
+  ArenaLayout* operator->() const { return static_cast<ArenaLayout*>(region_.get_address()); }
+  [[nodiscard]] Seat& seat(int rank) const { return (*this)->seats.at(static_cast<std::size_t>(rank)); }
+  [[nodiscard]] int descriptor() const { return file_.get(); }
+
+  void wake(int rank) const { seat(rank).bell.post(); }
+  void empty_mailbox() const;
+
+ private:
+  explicit Arena(Descriptor file);
+
+  Descriptor file_;
+  boost::interprocess::mapped_region region_;
+};
+
+}  // namespace cts

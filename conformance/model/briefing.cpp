@@ -1,0 +1,9 @@
+#include "model/briefing.hpp"
+
+namespace cts {
+
+CTS_DEFINE_JSON(Round, label, pairs, players, gpus)
+CTS_DEFINE_JSON(Briefing, subject, roles, rounds, ranks, timeout, seed, has, peers, pci, context_bytes,
+                nvml_reads_memory)
+
+}  // namespace cts

@@ -1,0 +1,42 @@
+// What the supervisor tells the ranks of one launch.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/json.hpp"
+#include "model/terms.hpp"
+
+namespace cts {
+
+// The unit that is journalled before it starts, has its own deadline, and can be lost without losing the others.
+struct Round {
+  std::string label{};  // starts the names of its findings; empty in a case with a single round
+  std::vector<Pair> pairs{};
+  std::vector<int> players{};  // the rank that plays each role
+  std::vector<int> gpus{};     // the GPU that each role starts on; empty to leave CUDA untouched
+};
+
+// If this is set, a rank refuses any other case, whoever wrote its briefing.
+inline constexpr const char* only_case_variable = "IPC_CTS_ONLY_CASE";
+
+struct Briefing {
+  std::string subject{};  // a case id
+  std::vector<std::string> roles{};
+  std::vector<Round> rounds{};
+  int ranks = 0;
+  double timeout = 0;  // seconds, for each round
+  std::uint64_t seed = 0;
+  std::vector<Need> has{};
+  std::vector<std::vector<bool>> peers{};                 // [a][b]: a is advertised to reach the memory of b
+  std::vector<std::string> pci{};                         // the address of each GPU
+  std::uint64_t context_bytes = std::uint64_t{1} << 30U;  // at most
+  bool nvml_reads_memory = false;                         // Under MIG it reads the whole GPU's, and not the instance's.
+  std::vector<std::string> stuck_calls{};  // for the supervisor alone: those that have waited for a latch in this run
+};
+
+CTS_DECLARE_JSON(Round);
+CTS_DECLARE_JSON(Briefing);
+
+}  // namespace cts

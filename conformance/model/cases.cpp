@@ -1,0 +1,118 @@
+#include "model/cases.hpp"
+
+#include <fnmatch.h>
+
+#include "base/text.hpp"
+
+namespace cts {
+namespace {
+
+constexpr int catalogue_format = 1;
+
+bool glob_matches(const std::string& glob, const CaseInfo& info) {
+  return fnmatch(glob.c_str(), info.id.c_str(), 0) == 0;
+}
+
+void require_sensible(const CaseInfo& info) {
+  const auto require = [&](bool holds, std::string_view rule) {
+    if (!holds) fail("{}: {}", info.source, rule);
+  };
+  require(is_case_id(info.id), "an id is <area>.<name>, in lower-case letters, digits and underscores");
+  require(!info.roles.empty(), "a case needs a role");
+  const bool over_pairs = info.shape == Shape::every_pair || info.shape == Shape::each_link;
+  require(!over_pairs || info.roles.size() <= 2, "a case over pairs has one role or two");
+  require(info.shape != Shape::all_at_once || info.roles.size() == 1, "a case over all pairs at once has one role");
+  for (const RoleInfo& role : info.roles) {
+    const bool plain = role.isolation == Isolation::none && role.visible == Visible::all;
+    require(plain || info.shape != Shape::every_pair, "a sweep's ranks swap roles, so none can be isolated");
+  }
+}
+
+}  // namespace
+
+CTS_DEFINE_JSON(RoleInfo, name, isolation, visible)
+CTS_DEFINE_JSON(CaseInfo, id, summary, source, needs, shape, pairs, profile, disruptive, claims, roles, catches,
+                conditional_claims, via)
+
+bool CaseInfo::needs_own_shm() const {
+  return std::all_of(roles.begin(), roles.end(), [](const RoleInfo& role) { return role.isolation == Isolation::pid; });
+}
+
+std::vector<Need> CaseInfo::all_needs() const {
+  std::vector<Need> all = needs;
+  if (shape == Shape::each_link) {
+    add_once(all, Need::two_gpus);
+    if (pairs == Pairs::peers) add_once(all, Need::peers);
+    if (pairs == Pairs::non_peers) add_once(all, Need::non_peers);
+    if (pairs == Pairs::atomics) add_once(all, Need::peer_atomics);
+  }
+  for (const RoleInfo& role : roles) {
+    if (role.isolation == Isolation::other_user) {
+      add_once(all, Need::other_user);
+    } else if (role.isolation != Isolation::none) {
+      add_once(all, role.isolation == Isolation::user_namespace ? Need::user_namespaces : Need::namespaces);
+    }
+  }
+  return all;
+}
+
+bool is_case_id(std::string_view id) {
+  return id.size() < 100 && id.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.") == std::string_view::npos &&
+         std::count(id.begin(), id.end(), '.') == 1 && id.front() != '.' && id.back() != '.';
+}
+
+std::string catalogue_text(std::vector<CaseInfo> cases) {
+  // Simple areas first, so that the first failure is the most basic one.
+  static const std::vector<std::string> areas{"memory",   "copy",      "event",   "pool", "vmm",
+                                              "lifetime", "isolation", "context", "peer", "cost"};
+  const auto order = [](const CaseInfo& info) {
+    return std::pair{std::find(areas.begin(), areas.end(), info.area()) - areas.begin(), info.id};
+  };
+  std::sort(cases.begin(), cases.end(), [&](const auto& one, const auto& other) { return order(one) < order(other); });
+  for (const CaseInfo& info : cases) {
+    require_sensible(info);
+    if (find_case(cases, info.id) != &info) fail("{}: the id {} is already taken", info.source, info.id);
+  }
+  return to_document({{"format", catalogue_format}, {"cases", cases}});
+}
+
+std::vector<CaseInfo> read_catalogue(const fs::path& file) {
+  return json_as<std::vector<CaseInfo>>(read_stored_json(file, catalogue_format)["cases"], file.string());
+}
+
+const CaseInfo* find_case(const std::vector<CaseInfo>& cases, std::string_view id) {
+  const auto found = std::find_if(cases.begin(), cases.end(), [&](const CaseInfo& info) { return info.id == id; });
+  return found == cases.end() ? nullptr : &*found;
+}
+
+std::vector<CaseInfo> matching(const std::vector<CaseInfo>& cases, const std::vector<std::string>& globs) {
+  for (const auto& glob : globs) {
+    if (std::none_of(cases.begin(), cases.end(), [&](const CaseInfo& info) { return glob_matches(glob, info); })) {
+      fail("no case matches {}; `ipc-cts list` shows them all", shell_word(glob));
+    }
+  }
+  std::vector<CaseInfo> found;
+  std::copy_if(cases.begin(), cases.end(), std::back_inserter(found), [&](const CaseInfo& info) {
+    return globs.empty() ||
+           std::any_of(globs.begin(), globs.end(), [&](const auto& glob) { return glob_matches(glob, info); });
+  });
+  return found;
+}
+
+std::vector<CaseInfo> select_cases(const std::vector<CaseInfo>& cases, const std::vector<std::string>& globs,
+                                   Profile profile, bool disruptive) {
+  auto selected = matching(cases, globs);
+  std::erase_if(selected, [&](const CaseInfo& info) {
+    return (info.disruptive && !disruptive) || (info.profile > profile && !contains(globs, info.id));
+  });
+  for (const auto& glob : globs) {
+    if (std::any_of(selected.begin(), selected.end(), [&](const CaseInfo& info) { return glob_matches(glob, info); }))
+      continue;
+    const CaseInfo left_out = matching(cases, {glob}).front();
+    fail("{} matches only cases that are left out; add {}", shell_word(glob),
+         left_out.disruptive && !disruptive ? "--disruptive" : "--profile " + name_of(left_out.profile));
+  }
+  return selected;
+}
+
+}  // namespace cts

@@ -1,0 +1,75 @@
+#include "model/claims.hpp"
+
+#include "base/text.hpp"
+#include "base/toml.hpp"
+
+namespace cts {
+namespace {
+
+std::vector<Citation> read_citations(const Toml& list) {
+  std::vector<Citation> citations;
+  for (const Toml& item : list.items()) {
+    const auto parts = split(item.text(), ' ');
+    if (parts.size() != 2) item.refuse("expected a function and a fingerprint, as `ipc-cts claims` prints them");
+    citations.push_back({parts[0], parts[1]});
+  }
+  return citations;
+}
+
+Claim read_claim(const std::string& id, const Toml& table) {
+  table.allow_only({"kind", "says", "sentences", "guide"});
+  Claim claim{id, table.at("kind").choice<ClaimKind>(), table.at("says").text(), {}, table.text_or_empty("guide")};
+  if (const auto sentences = table.find("sentences")) claim.citations = read_citations(*sentences);
+  if (claim.citations.empty() && claim.guide.empty()) table.refuse("a claim needs `sentences` or a `guide` section");
+  return claim;
+}
+
+Question read_question(const Toml& table) {
+  table.allow_only({"asks", "readings"});
+  Question question{table.at("asks").text(), {}};
+  for (const Toml& item : table.at("readings").items()) {
+    item.allow_only({"says", "predicts"});
+    Reading& reading = question.readings.emplace_back(Reading{item.at("says").text(), {}});
+    for (const auto& [name, value] : item.at("predicts").entries()) reading.predicts[name] = value.text();
+  }
+  return question;
+}
+
+}  // namespace
+
+std::string Claim::source() const {
+  std::vector<std::string> sources;
+  for (const Citation& citation : citations) add_once(sources, citation.function);
+  if (!guide.empty()) sources.push_back("Programming Guide, \"" + guide + "\"");
+  return joined(sources);
+}
+
+Claim Claims::find(const std::string& id) const {
+  const auto found = by_id.find(id);
+  return found == by_id.end() ? Claim{.id = id, .says = "(a claim that this release does not know)"} : found->second;
+}
+
+Claims read_claims(const fs::path& folder) {
+  Claims claims;
+  for (const auto& path : entries_of(folder)) {
+    if (path.extension() != ".toml") continue;
+    const Toml file = Toml::read(path, 1);
+    file.allow_only({"format", "claims", "questions", "untestable"});
+    for (const auto& [id, table] : file.at("claims").entries()) {
+      if (!claims.by_id.emplace(id, read_claim(id, table)).second)
+        table.refuse("the claim " + id + " is defined twice");
+    }
+    if (const auto questions = file.find("questions")) {
+      for (const auto& [id, table] : questions->entries()) claims.questions[id] = read_question(table);
+    }
+    const auto untestable = file.find("untestable");
+    for (const Toml& table : untestable ? untestable->items() : std::vector<Toml>{}) {
+      table.allow_only({"reason", "sentences"});
+      claims.untestable.push_back({table.at("reason").text(), read_citations(table.at("sentences"))});
+    }
+  }
+  if (claims.by_id.empty()) fail("no claims found in {}; the installation is incomplete", folder.string());
+  return claims;
+}
+
+}  // namespace cts

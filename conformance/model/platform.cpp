@@ -1,0 +1,120 @@
+#include "model/platform.hpp"
+
+#include "base/text.hpp"
+
+namespace cts {
+
+CTS_DEFINE_JSON(Bridge, pci, acs, acs_detail)
+CTS_DEFINE_JSON(Gpu, name, uuid, pci, compute_capability, nvml_index, memory_bytes, free_bytes, bar1_bytes,
+                compute_mode, mig, mps, iommu, iommu_detail, bridges)
+CTS_DEFINE_JSON(Host, kernel, virtual_machine, wsl, gvisor, container)
+CTS_DEFINE_JSON(Platform, simulated, driver, driver_cuda, runtime, gpus, gpus_on_bus, gpus_in_nvml, links, probed_links,
+                peers, peer_atomics, host, has, lacks)
+
+bool Platform::offers(Need need) const { return contains(has, need); }
+
+bool Platform::has_probed(Need need) const {
+  constexpr Need last_of_first_release = Need::pidfd_getfd;
+  return need <= last_of_first_release || offers(need) || lacks.contains(name_of(need));
+}
+
+std::string Platform::why_lacking(Need need) const {
+  const auto found = lacks.find(name_of(need));
+  return found == lacks.end() ? "not probed" : found->second;
+}
+
+bool Platform::are_mutual_peers(Pair pair) const {
+  return cell(peers, pair) && cell(peers, {pair.destination, pair.source});
+}
+
+int Platform::gpus_installed() const {
+  return std::max({gpus_on_bus.value_or(0), gpus_in_nvml.value_or(0), gpu_count()});
+}
+
+std::vector<Pair> Platform::ordered_pairs() const {
+  std::vector<Pair> pairs;
+  for (int source = 0; source < gpu_count(); ++source) {
+    for (int destination = 0; destination < gpu_count(); ++destination) {
+      if (source != destination) pairs.push_back({source, destination});
+    }
+  }
+  return pairs;
+}
+
+std::optional<std::vector<Bridge>> Platform::path(Pair pair) const {
+  const auto& up = gpu(pair.source).bridges;
+  const auto& down = gpu(pair.destination).bridges;
+  if (!up || !down) return std::nullopt;
+  const auto [leave, enter] =
+      std::mismatch(up->begin(), up->end(), down->begin(), down->end(),
+                    [](const Bridge& one, const Bridge& other) { return one.pci == other.pci; });
+  std::vector<Bridge> crossed{up->rbegin(), std::make_reverse_iterator(leave)};
+  crossed.insert(crossed.end(), enter, down->end());
+  return crossed;
+}
+
+void Platform::decide(Need need, bool present, const std::string& why_not) {
+  if (present) {
+    has.insert(std::upper_bound(has.begin(), has.end(), need), need);
+  } else {
+    lacks[name_of(need)] = why_not;
+  }
+}
+
+void decide_peer_needs(Platform& platform) {
+  const int count = platform.gpu_count();
+  const auto pairs = platform.ordered_pairs();
+  const auto any_pair = [&](auto test) { return std::any_of(pairs.begin(), pairs.end(), test); };
+  const auto mutual = [&](Pair pair) { return platform.are_mutual_peers(pair); };
+  const auto peer_count = [&](int gpu) {
+    return std::count_if(pairs.begin(), pairs.end(), [&](Pair pair) { return pair.source == gpu && mutual(pair); });
+  };
+  const auto has_third = [&](Pair pair) {
+    return mutual(pair) && any_pair([&](Pair other) {
+             return other.source == pair.source && mutual(other) && mutual({pair.destination, other.destination});
+           });
+  };
+  const auto decide = [&](Need need, bool present, const char* why_not) {
+    platform.decide(need, present, count > 1 ? why_not : "only one GPU is visible");
+  };
+  decide(Need::two_gpus, count > 1, "");
+  decide(Need::peers, any_pair(mutual), "no two GPUs are peers");
+  decide(Need::non_peers, any_pair([&](Pair pair) {
+           return !cell(platform.peers, pair) && !cell(platform.peers, {pair.destination, pair.source});
+         }),
+         "all GPUs are peers");
+  decide(Need::three_peers, any_pair(has_third), "no three GPUs are peers of one another");
+  decide(Need::nine_peers, any_pair([&](Pair pair) { return peer_count(pair.source) > 8; }), "no GPU has nine peers");
+  decide(Need::peer_atomics, any_pair([&](Pair pair) { return cell(platform.peer_atomics, pair); }),
+         "no link advertises native atomics");
+}
+
+bool is_privilege(Need need) {
+  return need == Need::namespaces || need == Need::user_namespaces || need == Need::other_user ||
+         need == Need::pidfd_getfd || need == Need::process_list;
+}
+
+void require_consistent(const Platform& platform, std::string_view origin) {
+  const std::size_t size = platform.gpus.size();
+  const auto square = [&](const auto& matrix) {
+    return matrix.size() == size &&
+           std::all_of(matrix.begin(), matrix.end(), [&](const auto& row) { return row.size() == size; });
+  };
+  if (size == 0 || size > most_gpus)
+    fail("{}: the platform must have 1 to {} GPUs, and has {}", origin, most_gpus, size);
+  if (!square(platform.links) || !square(platform.probed_links) || !square(platform.peers) ||
+      !square(platform.peer_atomics)) {
+    fail("{}: the platform's matrices do not match its {}", origin, counted(size, "GPU"));
+  }
+}
+
+Json with_paths(const Platform& platform) {
+  Json json = platform;
+  json["paths"] = Json::array();
+  for (const Pair pair : platform.ordered_pairs()) {
+    if (pair.source < pair.destination) json["paths"].push_back({{"pair", pair}, {"bridges", platform.path(pair)}});
+  }
+  return json;
+}
+
+}  // namespace cts

@@ -1,0 +1,42 @@
+// Turns a case's shape into launches and rounds for one platform.
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "model/briefing.hpp"
+#include "model/cases.hpp"
+#include "model/platform.hpp"
+
+namespace cts {
+
+// On a machine without NVSwitch, no GPU may have more peers than this at one time.
+inline constexpr int peer_limit = 8;
+
+using Rounds = std::vector<Round>;
+
+struct Schedule {
+  std::deque<Rounds> launches{};
+  std::vector<Record> skipped{};  // the case, or pairs of it, that the platform cannot run
+
+  [[nodiscard]] std::set<Pair> pairs() const;
+};
+
+// The link's label and whether the two are peers. By the probe's own labels, so that --topology never changes what
+// runs.
+std::pair<std::string, bool> link_class(Pair pair, const Platform& platform);
+
+Schedule schedule(const CaseInfo& info, const Platform& platform);
+
+// What is left of a launch whose round `failed` ended early. A round of many pairs is retried pair by pair, to find
+// which of them is to blame.
+Rounds rounds_after(const Rounds& rounds, std::size_t failed);
+
+// The GPUs that a role on `own_gpu` is shown, in order, and its own number for that GPU.
+std::vector<int> gpus_seen(Visible visible, int own_gpu, int gpus);
+int own_number(Visible visible, int own_gpu, int gpus);
+
+// Numbers the ranks that have a part in these rounds from zero, and gives how many there are.
+int renumber_ranks(Rounds& rounds);
+
+}  // namespace cts

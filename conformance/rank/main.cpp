@@ -1,0 +1,54 @@
+// The one program that links CUDA. The supervisor and the build start it; people do not.
+#include <cstdio>
+
+#include "kit/calls.hpp"
+#include "rank/describe.hpp"
+#include "rank/layers.hpp"
+#include "rank/player.hpp"
+#include "rank/probe.hpp"
+
+namespace {
+
+// The answer is one line, because a preloaded library may print too.
+void answer_probe() {
+  cts::Json answer;
+  try {
+    cts::Platform platform = cts::probe_cuda();
+    cts::probe_nvml(platform);
+    answer["probe"]["platform"] = platform;
+  } catch (const cts::Error& error) {
+    answer["probe"]["problem"] = error.what();
+  }
+  fmt::print("\n{}", cts::to_line(answer));
+}
+
+// While some process has initialised CUDA, the others start faster. This one holds no context, and is killed.
+void keep_driver_initialised() {
+  int count = 0;
+  cudaGetDeviceCount(&count);
+  pause();
+}
+
+}  // namespace
+
+int main(int count, char** words) try {
+  const std::span arguments{words, static_cast<std::size_t>(count)};
+  const std::string_view mode = count > 1 ? words[1] : "";
+  if (mode == "play") {
+    cts::play(arguments.subspan(2), [](int gpu) { CTS_ALLOCATE(cudaSetDevice(gpu)); });
+  } else if (mode == "probe") {
+    answer_probe();
+  } else if (mode == "keep") {
+    keep_driver_initialised();
+  } else if (mode == "catalogue" && count == 4) {
+    cts::write_catalogue(words[2], words[3]);
+  } else if (mode == "ping") {
+    cts::loaded_layers();
+  } else {
+    cts::fail("this program is started by ipc-cts, not by hand");
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "ipc-cts-rank: %s\n", error.what());
+  return 2;
+}

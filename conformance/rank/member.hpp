@@ -1,0 +1,66 @@
+// A rank's side of a launch: rounds, meetings, the mailbox and the stream of records.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+
+#include "channel/arena.hpp"
+#include "model/briefing.hpp"
+#include "model/record.hpp"
+
+namespace cts {
+
+// Misuse throws Error. A wait that the supervisor abandons ends the process.
+class Member {
+ public:
+  // The words that the supervisor appended to the rank's command line: its number and its descriptors.
+  explicit Member(std::span<char*> arguments);
+
+  [[nodiscard]] const Briefing& briefing() const { return briefing_; }
+  [[nodiscard]] const Round& round() const { return briefing_.rounds.at(round_); }
+  [[nodiscard]] std::size_t role() const { return role_; }
+
+  // Waits for the next round in which this rank has a role. False when there is none.
+  bool next_round();
+  void finish_round();
+
+  void meet(const std::string& name);
+  void post(const std::string& name, std::string_view bytes);
+  std::string fetch(const std::string& name);
+  void send_descriptor(const std::string& name, const std::string& role, int descriptor);
+  Descriptor receive_descriptor(const std::string& name);
+
+  // Waits until every other role has returned or has died as planned.
+  void outlast();
+  void allow_own_end();
+  std::string await_end(const std::string& role);
+
+  void set_step(std::string_view step, std::string_view site);
+  void set_call(std::string_view function);
+  void note_latch(LatchStep step);
+  void write(Record record) const;
+
+ private:
+  [[nodiscard]] int rank_playing(const std::string& role) const;
+  [[nodiscard]] std::vector<std::size_t> other_roles() const;
+  [[nodiscard]] Seat& seat_of(std::size_t role) const { return arena_.seat(round().players.at(role)); }
+  [[nodiscard]] bool has_returned(std::size_t role) const;
+  [[nodiscard]] const Letter* find_letter(const std::string& name) const;
+  void wake_others() const;
+  void wait_until(const std::function<bool()>& done) const;
+
+  int rank_;
+  Arena arena_;
+  Descriptor records_;
+  Descriptor inbox_;
+  std::vector<Descriptor> outboxes_;
+  Briefing briefing_;
+  std::size_t round_ = 0;
+  std::size_t role_ = 0;
+  bool started_ = false;
+  std::uint32_t meetings_ = 0;
+  std::map<std::string, Descriptor> received_;
+};
+
+}  // namespace cts

@@ -1,0 +1,220 @@
+#include <sys/resource.h>
+
+#include "base/text.hpp"
+#include "kit/driver.hpp"
+#include "kit/kernel_bodies.hpp"
+#include "rank/layers.hpp"
+#include "rank/probe.hpp"
+
+namespace cts {
+namespace {
+
+// Attributes that the headers of CUDA 12.1 do not name yet. A driver that lacks one refuses the query.
+constexpr int fabric_handles_attribute = 128;
+constexpr int mps_attribute = 133;
+constexpr int host_vmm_attribute = 141;
+constexpr int knows_every_attribute = 13000;
+
+constexpr std::uint64_t least_free_bytes = 128_MiB;
+constexpr std::uint64_t large_memory_bytes = 20480_MiB;  // a quarter of it holds a buffer past 4 GiB
+constexpr std::size_t driver_descriptors = 48;           // with room to spare, for one context
+constexpr std::size_t rank_descriptors = 16;             // besides two a GPU
+
+std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
+// Nothing only for an attribute that a driver of this age may not know. Any other failure is no answer at all, and to
+// take it for "not advertised" would skip the cases that need it.
+std::optional<int> attribute(int which, int gpu) {
+  using Query = CUresult (*)(int*, int, CUdevice);
+  static const auto query = reinterpret_cast<Query>(find_driver_function("cuDeviceGetAttribute"));
+  if (query == nullptr) fail("the runtime cannot find the driver's cuDeviceGetAttribute");
+  int value = 0;
+  const CUresult result = query(&value, which, gpu);
+  if (result == CUDA_SUCCESS) return value;
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  if (result == CUDA_ERROR_INVALID_VALUE && which >= fabric_handles_attribute && driver < knows_every_attribute)
+    return std::nullopt;
+  fail(
+      "GPU {} does not say what it supports: cuDeviceGetAttribute({}) returned the error {}. Check any preloaded "
+      "layer, and the kernel log",
+      gpu, which, static_cast<int>(result));
+}
+
+// The driver gives no error of its own for this, and in a case it would pass for a refusal.
+void require_spare_descriptors(std::size_t spare) {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const std::size_t wanted = entries_of("/proc/self/fd").size() + spare;
+  if (limit.rlim_cur >= wanted) return;
+  fail("the limit on open files is {}, and the driver and the cases need about {}; raise it (ulimit -n)",
+       limit.rlim_cur, wanted);
+}
+
+// Whether /proc numbers processes as this one's PID namespace does.
+bool proc_is_own() {
+  std::error_code unreadable;
+  return fs::read_symlink("/proc/self", unreadable) == std::to_string(getpid());
+}
+
+int count_gpus_or_explain(int driver, int runtime) {
+  int count = 0;
+  const cudaError_t result = cudaGetDeviceCount(&count);
+  if (result == cudaSuccess && count > 0) return count;
+  if (driver == 0 || result == cudaErrorStubLibrary) {
+    fail(
+        "no NVIDIA driver: libcuda.so.1 did not load. Install the driver, or in a container pass the GPUs in "
+        "(docker run --gpus all). To try the suite without a GPU, add --sim pxb-4");
+  }
+  if (result == cudaErrorInsufficientDriver) {
+    fail(
+        "the driver is too old: it supports CUDA {}, and this build uses the CUDA {} runtime. Upgrade the driver, or "
+        "delete the build folder and run ctest_scripts/run, which picks a toolkit that suits the driver",
+        version_text(driver), version_text(runtime));
+  }
+  if (result == cudaSuccess || result == cudaErrorNoDevice) {
+    const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+    fail("no CUDA device: the driver is there but shows no GPU. {}",
+         visible == nullptr ? "Check `nvidia-smi`, and that this job or container was given a GPU"
+                            : fmt::format("CUDA_VISIBLE_DEVICES is \"{}\"; unset it or name a GPU", visible));
+  }
+  if (!proc_is_own()) {
+    fail(
+        "the driver does not start ({}), because /proc is that of another PID namespace. Mount this one's, as "
+        "`unshare --mount-proc` does. In a container, mount nothing over /proc, or share the host's PID namespace "
+        "(docker run --pid=host; hostPID: true)",
+        text(result));
+  }
+  require_spare_descriptors(driver_descriptors);
+  fail("the driver does not start: {} ({}). Check `nvidia-smi` and the kernel log; after a driver upgrade, reboot",
+       text(result), cudaGetErrorString(result));
+}
+
+void require_answer(cudaError_t result, int gpu, std::string_view action) {
+  if (result == cudaSuccess) return;
+  if (result == cudaErrorMemoryAllocation) {
+    fail("GPU {} has too little free memory to {}. Stop the other processes that `nvidia-smi` lists", gpu, action);
+  }
+  if (result == cudaErrorNoKernelImageForDevice || result == cudaErrorUnsupportedPtxVersion) {
+    fail("this build has no code for GPU {} ({}). Delete the build folder and run ctest_scripts/run here", gpu,
+         text(result));
+  }
+  require_spare_descriptors(driver_descriptors);
+  fail("GPU {} cannot {}: {}. Check `nvidia-smi` and the kernel log", gpu, action, text(result));
+}
+
+void require_shared_mode(const Gpu& gpu, int number) {
+  // Under MPS one server owns the GPU, and any number of clients share it.
+  if (gpu.compute_mode == ComputeMode::shared || (gpu.compute_mode == ComputeMode::exclusive && gpu.mps == Switch::on))
+    return;
+  fail(
+      "GPU {} is in the {} compute mode, and the cases need several processes on one GPU. Ask its administrator for "
+      "`nvidia-smi -i {} -c DEFAULT`, or hide it with CUDA_VISIBLE_DEVICES",
+      number, name_of(gpu.compute_mode), gpu.pci);
+}
+
+Gpu probe_one_gpu(int number) {
+  cudaDeviceProp properties{};
+  require_answer(cudaGetDeviceProperties(&properties, number), number, "describe itself");
+  Gpu gpu{.name = properties.name};
+  const auto hex = [&](int begin, int end) {
+    const auto* bytes = reinterpret_cast<const unsigned char*>(properties.uuid.bytes);
+    return fmt::format("{:02x}", fmt::join(bytes + begin, bytes + end, ""));
+  };
+  gpu.uuid = fmt::format("GPU-{}-{}-{}-{}-{}", hex(0, 4), hex(4, 6), hex(6, 8), hex(8, 10), hex(10, 16));
+  gpu.pci = fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID, properties.pciBusID, properties.pciDeviceID);
+  gpu.compute_capability = fmt::format("{}.{}", properties.major, properties.minor);
+  const int mode = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, number).value_or(CU_COMPUTEMODE_DEFAULT);
+  if (mode != CU_COMPUTEMODE_DEFAULT) {
+    gpu.compute_mode = mode == CU_COMPUTEMODE_PROHIBITED ? ComputeMode::prohibited : ComputeMode::exclusive;
+  }
+  if (const auto mps = attribute(mps_attribute, number)) gpu.mps = *mps != 0 ? Switch::on : Switch::off;
+  require_shared_mode(gpu, number);
+
+  require_answer(cudaSetDevice(number), number, "create a context");
+  require_answer(cudaMemGetInfo(&gpu.free_bytes, &gpu.memory_bytes), number, "report its memory");
+  if (gpu.free_bytes < least_free_bytes) {
+    fail(
+        "GPU {} has too little free memory: {} MiB, and the cases need at least {} MiB. Stop the other processes that "
+        "`nvidia-smi` lists, or hide it with CUDA_VISIBLE_DEVICES",
+        number, gpu.free_bytes / 1_MiB, least_free_bytes / 1_MiB);
+  }
+  Job nothing;
+  void* argument = &nothing;
+  require_answer(cudaLaunchKernel(address_of(Kernel::fill), dim3{1}, dim3{1}, &argument, 0, nullptr), number, "launch");
+  require_answer(cudaDeviceSynchronize(), number, "run a kernel");
+  return gpu;
+}
+
+void probe_peers(Platform& platform) {
+  const std::size_t count = platform.gpus.size();
+  platform.peers = platform.peer_atomics = Matrix<bool>(count, std::vector<bool>(count));
+  for (const auto [from, to] : platform.ordered_pairs()) {
+    int reaches = 0;
+    int atomics = 0;
+    require_answer(cudaDeviceCanAccessPeer(&reaches, from, to), from, "answer the peer query");
+    if (reaches != 0) {
+      require_answer(cudaDeviceGetP2PAttribute(&atomics, cudaDevP2PAttrNativeAtomicSupported, from, to), from,
+                     "answer the query about atomics");
+    }
+    platform.peers[static_cast<std::size_t>(from)][static_cast<std::size_t>(to)] = reaches != 0;
+    platform.peer_atomics[static_cast<std::size_t>(from)][static_cast<std::size_t>(to)] = atomics != 0;
+  }
+  decide_peer_needs(platform);
+}
+
+void probe_capabilities(Platform& platform) {
+  const auto all_have = [&](int which, int bits = ~0) {
+    for (int gpu = 0; gpu < platform.gpu_count(); ++gpu) {
+      if ((attribute(which, gpu).value_or(0) & bits) == 0) return false;
+    }
+    return true;
+  };
+  const auto decide = [&](Need need, bool present) {
+    platform.decide(need, present, "the driver does not advertise it");
+  };
+  // The headers name one attribute as the test for both kinds of legacy sharing.
+  const bool legacy =
+      all_have(CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING) && all_have(CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED);
+  const bool pools = all_have(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED);
+  const bool vmm = all_have(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED) &&
+                   all_have(CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED);
+  decide(Need::legacy_memory, legacy);
+  decide(Need::events, legacy);
+  decide(Need::pools, pools);
+  decide(Need::pool_export, pools && all_have(CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES,
+                                              CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR));
+  decide(Need::vmm, vmm);
+  decide(Need::host_vmm, vmm && all_have(host_vmm_attribute));
+  decide(Need::managed, all_have(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS));
+  decide(Need::fabric, all_have(fabric_handles_attribute));
+  const auto is_large = [](const Gpu& gpu) { return gpu.memory_bytes >= large_memory_bytes; };
+  platform.decide(Need::large_memory, std::all_of(platform.gpus.begin(), platform.gpus.end(), is_large),
+                  "a GPU has under 20 GiB");
+  bool watchdog = false;
+  for (int gpu = 0; gpu < platform.gpu_count(); ++gpu) {
+    watchdog |= attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, gpu).value_or(1) != 0;
+  }
+  platform.decide(Need::long_kernels, !watchdog, "a display watchdog limits how long a kernel may run");
+}
+
+}  // namespace
+
+Platform probe_cuda() {
+  Platform platform{.simulated = loaded_layers().simulated};
+  int driver = 0;
+  int runtime = 0;
+  cudaDriverGetVersion(&driver);
+  if (cudaRuntimeGetVersion(&runtime) != cudaSuccess) runtime = CUDART_VERSION;
+  platform.driver_cuda = version_text(driver);
+  platform.runtime = version_text(runtime);
+  const int count = count_gpus_or_explain(driver, runtime);
+  if (count > most_gpus) fail("{} GPUs are visible, and the limit is {}; use CUDA_VISIBLE_DEVICES", count, most_gpus);
+  for (int number = 0; number < count; ++number) platform.gpus.push_back(probe_one_gpu(number));
+  require_spare_descriptors(rank_descriptors + 2 * platform.gpus.size());
+  probe_peers(platform);
+  probe_capabilities(platform);
+  return platform;
+}
+
+}  // namespace cts

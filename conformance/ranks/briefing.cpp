@@ -1,9 +1,0 @@
-#include "ranks/briefing.hpp"
-
-namespace cts {
-
-CTS_DEFINE_JSON(Round, label, pairs, players, gpus)
-CTS_DEFINE_JSON(Briefing, subject, roles, rounds, ranks, timeout, seed, has, peers, pci, context_bytes,
-                nvml_reads_memory)
-
-}  // namespace cts

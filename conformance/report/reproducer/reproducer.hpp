@@ -1,0 +1,35 @@
+// Joins a case, the parts of the kit that it uses and a launcher into one file for nvcc.
+#pragma once
+
+#include <cstdint>
+
+#include "base/files.hpp"
+#include "model/terms.hpp"
+
+namespace cts {
+
+// The round that the file plays.
+struct Replay {
+  std::string case_id{};
+  std::string source{};                // the case's file, below the folder of sources
+  std::vector<std::string> remarks{};  // lines for the opening comment
+  std::string architecture{};          // such as sm_90
+  std::uint64_t seed = 0;
+  std::string label{};
+  std::vector<Pair> pairs{};
+  std::vector<int> gpus{};
+  std::vector<std::string> visible{};  // each role's CUDA_VISIBLE_DEVICES; empty to leave it alone
+  std::vector<Need> has{};
+  std::string refusal{};
+  int patience = 60;
+  bool needs_own_shm = false;
+};
+
+struct Reproducer {
+  std::string text;
+  std::string build_command;
+};
+
+Reproducer make_reproducer(const fs::path& sources, const Replay& replay);
+
+}  // namespace cts

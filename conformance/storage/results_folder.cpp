@@ -1,0 +1,140 @@
+#include "storage/results_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <ctime>
+
+#include "base/text.hpp"
+
+namespace cts {
+namespace {
+
+constexpr int most_repeats = 100000;
+
+std::string stem(const std::string& id, int repeat) { return repeat == 1 ? id : fmt::format("{}-{}", id, repeat); }
+
+}  // namespace
+
+ResultsFolder ResultsFolder::named_by_time() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> stamp{};
+  std::strftime(stamp.data(), stamp.size(), "%Y%m%d-%H%M%S", localtime_r(&now, &parts));
+  const fs::path parent = "ipc-cts-results";
+  std::error_code error;
+  fs::create_directories(parent, error);
+  for (int attempt = 1; !error; ++attempt) {
+    const fs::path path = parent / stem(stamp.data(), attempt);
+    if (fs::create_directory(path, error)) return ResultsFolder{path};
+  }
+  fail("cannot create a results folder in {}: {}; name another with --out", parent.string(), error.message());
+}
+
+bool ResultsFolder::has_plan() const { return fs::exists(path_ / "plan.json"); }
+
+void ResultsFolder::require_unused() const {
+  if (has_plan())
+    fail("{} already holds results; name another folder, or finish that run with --resume", path_.string());
+  auto entries = entries_of(path_);
+  std::erase(entries, path_ / "plan.json.partial");  // all that a run leaves if it is killed before it has a plan
+  if (!entries.empty()) fail("{} is not empty; name a new folder for the results", path_.string());
+}
+
+void ResultsFolder::begin(const Plan& plan, const std::string& expected_source) const {
+  make_folder(path_);
+  Json json = plan;
+  json["format"] = results_format;
+  write_file(path_ / "plan.json", to_document(json));
+  sync_to_disk(path_ / "plan.json");
+  if (!plan.expected.empty()) {
+    write_file(stored_expected_file(), expected_source);
+    sync_to_disk(stored_expected_file());
+  }
+  furnish(plan);
+}
+
+void ResultsFolder::furnish(const Plan& plan) const {
+  make_folder(path_ / "journals");
+  make_folder(path_ / "logs");
+  if (!plan.expected.empty() && !fs::exists(stored_expected_file())) {
+    write_file(stored_expected_file(), read_bytes(plan.expected, 4 * mebibyte));
+    sync_to_disk(stored_expected_file());
+  }
+  sync_to_disk(path_);
+}
+
+Plan ResultsFolder::read_plan() const {
+  if (!has_plan()) fail("{} is not a results folder: it has no plan.json", path_.string());
+  const fs::path file = path_ / "plan.json";
+  auto plan = json_as<Plan>(read_stored_json(file, results_format), file.string());
+  require_consistent(plan.platform, file.string());
+  if (plan.repeat < 1 || plan.repeat > most_repeats)
+    fail("{}: repeat must be from 1 to {}", file.string(), most_repeats);
+  for (const auto& id : plan.cases) {
+    if (!is_case_id(id)) fail("{}: \"{}\" is not a case id", file.string(), id);
+  }
+  return plan;
+}
+
+Descriptor ResultsFolder::lock() const {
+  make_folder(path_);
+  Descriptor folder{checked(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), "open " + path_.string())};
+  if (flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    fail("another run is writing to {}", path_.string());
+  return folder;
+}
+
+fs::path ResultsFolder::journal(const std::string& id, int repeat) const {
+  return path_ / "journals" / (stem(id, repeat) + ".jsonl");
+}
+
+fs::path ResultsFolder::log(const std::string& id, int repeat) const {
+  return path_ / "logs" / (stem(id, repeat) + ".log");
+}
+
+bool ResultsFolder::has_started(const std::string& id, int repeat) const { return fs::exists(journal(id, repeat)); }
+
+CaseRun ResultsFolder::read_case(const std::string& id, int repeat, Steps steps) const {
+  const auto records = read_journal(journal(id, repeat), steps);
+  if (!records.empty() && (records[0].kind != RecordKind::begin || records[0].name != id)) {
+    fail("{}: is not the journal of {}", journal(id, repeat).string(), id);
+  }
+  CaseRun run = interpret(id, repeat, records);
+  constexpr std::size_t longest_log = 8192;
+  run.log = read_tail(log(id, repeat), longest_log);
+  return run;
+}
+
+std::vector<std::string> ResultsFolder::stuck_calls() const {
+  return split(try_read(path_ / "stuck-calls").value_or(""), '\n');
+}
+
+void ResultsFolder::add_stuck_call(const std::string& function) const {
+  auto calls = stuck_calls();
+  add_once(calls, function);
+  write_file(path_ / "stuck-calls", joined(calls, "\n") + "\n");
+}
+
+void ResultsFolder::for_each_case(const Plan& plan, const std::function<void(CaseRun)>& visit, Steps steps) const {
+  std::vector<std::string> ids = plan.cases;
+  for (const auto& file : entries_of(path_ / "journals")) {
+    if (file.extension() == ".jsonl" && is_case_id(file.stem().string())) add_once(ids, file.stem().string());
+  }
+  for (int repeat = 1, found = 1; found > 0; ++repeat) {
+    found = 0;
+    for (const auto& id : ids) {
+      if (repeat > plan.repeat && !has_started(id, repeat)) continue;
+      visit(read_case(id, repeat, steps));
+      ++found;
+    }
+  }
+}
+
+std::vector<CaseRun> ResultsFolder::read_cases(const Plan& plan) const {
+  std::vector<CaseRun> runs;
+  for_each_case(plan, [&](CaseRun run) { runs.push_back(std::move(run)); });
+  return runs;
+}
+
+}  // namespace cts

@@ -1,0 +1,51 @@
+// A run on disk: the plan, and a journal and a log for each case. Everything else is derived from these.
+#pragma once
+
+#include <functional>
+
+#include "judge/results.hpp"
+#include "storage/journal.hpp"
+
+namespace cts {
+
+class ResultsFolder {
+ public:
+  explicit ResultsFolder(fs::path path) : path_(std::move(path)) {}
+
+  // A new folder under ./ipc-cts-results, named after the time.
+  static ResultsFolder named_by_time();
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+  [[nodiscard]] bool has_plan() const;
+
+  // Throws if the folder holds anything.
+  void require_unused() const;
+
+  // Stores the plan, with the text of the expected file if the plan names one.
+  void begin(const Plan& plan, const std::string& expected_source = "") const;
+  // Adds whatever `begin` was killed before making.
+  void furnish(const Plan& plan) const;
+  [[nodiscard]] Plan read_plan() const;
+  [[nodiscard]] fs::path stored_expected_file() const { return path_ / "expected.toml"; }
+
+  // Held for as long as one supervisor writes here. Throws if another does.
+  [[nodiscard]] Descriptor lock() const;
+
+  [[nodiscard]] fs::path journal(const std::string& id, int repeat) const;
+  [[nodiscard]] fs::path log(const std::string& id, int repeat) const;
+  [[nodiscard]] bool has_started(const std::string& id, int repeat) const;
+  [[nodiscard]] CaseRun read_case(const std::string& id, int repeat, Steps steps = Steps::read) const;
+
+  // The calls that have waited for a latch so far. They are kept here because ctest runs each case in a new process.
+  [[nodiscard]] std::vector<std::string> stuck_calls() const;
+  void add_stuck_call(const std::string& function) const;
+
+  // Every run that was planned or started, in order.
+  void for_each_case(const Plan& plan, const std::function<void(CaseRun)>& visit, Steps steps = Steps::read) const;
+  [[nodiscard]] std::vector<CaseRun> read_cases(const Plan& plan) const;
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace cts

@@ -1,0 +1,162 @@
+#include "supervisor/case_runner.hpp"
+
+#include <fcntl.h>
+
+#include "base/clock.hpp"
+#include "base/text.hpp"
+#include "model/schedule.hpp"
+#include "supervisor/janitor.hpp"
+#include "supervisor/launch.hpp"
+
+namespace cts {
+namespace {
+
+// By UUID, because ordinals differ from process to process.
+std::string visible_devices(Visible visible, int own_gpu, const Platform& platform) {
+  std::vector<std::string> uuids;
+  for (const int gpu : gpus_seen(visible, own_gpu, platform.gpu_count())) uuids.push_back(platform.gpu(gpu).uuid);
+  return joined(uuids, ",");
+}
+
+class CaseRunner {
+ public:
+  CaseRunner(const CaseInfo& info, int repeat, const Plan& plan, const Target& target, const ResultsFolder& folder)
+      : info_(info),
+        repeat_(repeat),
+        plan_(plan),
+        target_(target),
+        folder_(folder),
+        journal_(folder.journal(info.id, repeat)),
+        log_path_(folder.log(info.id, repeat)),
+        log_(checked(open(log_path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666),
+                     "create " + log_path_.string())) {}
+
+  void run() {
+    note(opening_record(info_));
+    auto [launches, skipped] = schedule(info_, plan_.platform);
+    for (const Record& record : skipped) note(record);
+    while (!launches.empty()) {
+      const Rounds rounds = launches.front();
+      launches.pop_front();
+      const LaunchOutcome outcome = launch_ranks(rounds);
+      if (!outcome.early_end) continue;
+      if (!outcome.stuck_call.empty()) folder_.add_stuck_call(outcome.stuck_call);
+      if (Rounds left = rounds_after(rounds, outcome.rounds_begun - 1); !left.empty()) launches.push_front(left);
+      const std::string ailment = ailment_after(outcome);
+      if (ailment.empty()) continue;
+      if (launches.empty()) note({.kind = RecordKind::end});
+      throw Halted{fmt::format("stopping after {}, because the machine no longer answers: {}", info_.id, ailment)};
+    }
+    note({.kind = RecordKind::end});
+    if (lseek(log_.get(), 0, SEEK_END) == 0) unlink(log_path_.c_str());
+  }
+
+ private:
+  [[nodiscard]] std::string ailment_after(const LaunchOutcome& outcome) const {
+    if (outcome.left_unkillable_rank) return "a rank cannot be killed, so it is stuck in the driver";
+    const bool violent = outcome.early_end == RecordKind::timeout || outcome.early_end == RecordKind::crash;
+    return violent ? target_.ailment(plan_.platform, plan_.timeout) : "";
+  }
+
+  [[nodiscard]] Briefing briefing_for(const Rounds& rounds) const {
+    const Platform& platform = plan_.platform;
+    Briefing briefing{.subject = info_.id,
+                      .rounds = rounds,
+                      .timeout = plan_.timeout,
+                      .seed = plan_.seed_of(repeat_),
+                      .has = platform.has,
+                      .peers = platform.peers,
+                      .stuck_calls = folder_.stuck_calls()};
+    briefing.ranks = renumber_ranks(briefing.rounds);
+    briefing.nvml_reads_memory = true;
+    std::uint64_t most_used = 0;  // when the probe had a context, so no context is larger
+    for (const Gpu& gpu : platform.gpus) {
+      briefing.pci.push_back(gpu.pci);
+      briefing.nvml_reads_memory &= gpu.mig == Switch::off;
+      most_used = std::max(most_used, gpu.memory_bytes - gpu.free_bytes);
+    }
+    briefing.context_bytes = std::min(briefing.context_bytes, most_used);
+    for (std::size_t role = 0; role < info_.roles.size(); ++role) {
+      briefing.roles.push_back(info_.roles[role].name);
+      auto& gpus = briefing.rounds.front().gpus;  // in the rank's own numbering
+      if (gpus.empty() || info_.roles[role].visible == Visible::all) continue;
+      gpus[role] = own_number(info_.roles[role].visible, gpus[role], platform.gpu_count());
+    }
+    return briefing;
+  }
+
+  LaunchOutcome launch_ranks(const Rounds& rounds) {
+    const Setting setting = target_.setting(plan_.fault);
+    std::optional<GuardedFolder> own_shm;
+    if (info_.needs_own_shm() && access("/dev/shm", W_OK) == 0) own_shm.emplace("/dev/shm/ipc-cts-" + random_name());
+    const auto start = [&](const Seating& seating) {
+      Command command = setting.command;
+      command.words = {target_.installation().rank_program(), "play"};
+      command.output = log_.get();
+      if (own_shm) command.shm_folder = own_shm->path();
+      seating.apply_to(command);
+      if (info_.shape != Shape::every_pair) {
+        const auto index = static_cast<std::size_t>(seating.rank);
+        const RoleInfo& role = info_.roles.at(index);
+        const int gpu = rounds.front().gpus.empty() ? 0 : rounds.front().gpus.at(index);
+        command.isolation = role.isolation;
+        if (role.visible != Visible::all) {
+          command.environment["CUDA_VISIBLE_DEVICES"] = visible_devices(role.visible, gpu, plan_.platform);
+        }
+      }
+      return std::make_unique<Process>(command);
+    };
+    return launch(briefing_for(rounds), start, [this](const Record& record) { note(record); });
+  }
+
+  // The supervisor writes it, because a rank may fail before it could.
+  [[nodiscard]] std::optional<Mechanism> declared_mechanism(std::optional<Pair> pair) const {
+    const bool is_staged = pair && !pair->one_gpu() && !cell(plan_.platform.peers, *pair);
+    return info_.via == Mechanism::copy_engine && is_staged ? Mechanism::staged : info_.via;
+  }
+
+  void note(Record record) {
+    record.seconds = std::round((monotonic_seconds() - began_) * 1e6) / 1e6;
+    if (record.kind == RecordKind::unsupported && record.value.empty() && record.need) {
+      record.value = plan_.platform.why_lacking(*record.need);
+    }
+    if (record.kind == RecordKind::round) record.mechanism = declared_mechanism(record.pair);
+    // The simulator's way of refusing a call that it does not implement.
+    if (record.kind == RecordKind::crash && !plan_.sim.empty() &&
+        record.value == fmt::format("exit {}", sim::unimplemented_exit)) {
+      record.kind = RecordKind::error;
+      record.value = "the simulator does not implement this; see logs/" + log_path_.filename().string();
+    }
+    journal_.append(record);
+    const bool bypassed =
+        record.name != plan_.platform.simulated || (!plan_.fault.empty() && record.value != plan_.fault);
+    if (record.kind == RecordKind::served_by && bypassed) {
+      fail("a rank of {} was not served by the layers that were asked for, but by {}", info_.id, record.detail);
+    }
+  }
+
+  const CaseInfo& info_;
+  int repeat_;
+  const Plan& plan_;
+  const Target& target_;
+  const ResultsFolder& folder_;
+  Journal journal_;
+  fs::path log_path_;
+  Descriptor log_;
+  double began_ = monotonic_seconds();
+};
+
+}  // namespace
+
+Record opening_record(const CaseInfo& info) {
+  return {.kind = RecordKind::begin,
+          .name = info.id,
+          .claim = joined(info.claims, " "),
+          .detail = joined(info.conditional_claims, " ")};
+}
+
+void run_case(const CaseInfo& info, int repeat, const Plan& plan, const Target& target, const ResultsFolder& folder) {
+  CaseRunner{info, repeat, plan, target, folder}.run();
+}
+
+}  // namespace cts

@@ -1,0 +1,42 @@
+// Clears up after the supervisor if it is killed.
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/descriptor.hpp"
+#include "base/files.hpp"
+
+namespace cts {
+
+// A helper process that wakes when the supervisor is gone, and removes whatever is still entrusted to it.
+namespace janitor {
+
+// With the ledger of the files that it makes.
+void entrust_process(pid_t pid, int ledger);
+void withdraw_process(pid_t pid);
+void entrust_folder(const fs::path& folder);
+void withdraw_folder(const fs::path& folder);
+
+}  // namespace janitor
+
+// A scratch folder that is removed even if the supervisor is killed.
+class GuardedFolder : public ScratchFolder {
+ public:
+  explicit GuardedFolder(const fs::path& path = new_name()) : ScratchFolder(entrusted(path)) {}
+  GuardedFolder(const GuardedFolder&) = delete;
+  GuardedFolder& operator=(const GuardedFolder&) = delete;
+  ~GuardedFolder() {
+    std::error_code ignored;
+    fs::remove_all(path(), ignored);
+    janitor::withdraw_folder(path());
+  }
+
+ private:
+  // Before the folder exists, so that it is never unguarded.
+  static fs::path entrusted(const fs::path& path) {
+    janitor::entrust_folder(path);
+    return path;
+  }
+};
+
+}  // namespace cts

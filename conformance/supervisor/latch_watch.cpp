@@ -1,0 +1,40 @@
+#include "supervisor/latch_watch.hpp"
+
+#include "base/text.hpp"
+
+namespace cts {
+namespace {
+
+constexpr double seconds_held_at_most = latch_patience - 1;  // after which the call would return, and hide its fault
+constexpr double seconds_to_blame = latch_patience / 2;
+constexpr double seconds_to_blame_again = 0.5;
+
+}  // namespace
+
+std::optional<StuckCall> LatchWatch::look(const std::vector<int>& ranks) {
+  // Time in which the supervisor did not run either, as in a suspended job, is nobody's fault.
+  const double now = monotonic_seconds();
+  const double passed = std::min(now - std::exchange(last_look_, now), 3 * seconds_between_looks);
+  const bool is_held = std::any_of(ranks.begin(), ranks.end(), [&](int rank) { return arena_.seat(rank).latches > 0; });
+  seconds_held_ = is_held ? seconds_held_ + passed : 0;
+  std::optional<StuckCall> stuck;
+  double longest = 0;
+  for (const int rank : ranks) {
+    const Seat& seat = arena_.seat(rank);
+    Progress& progress = progress_.at(static_cast<std::size_t>(rank));
+    const std::string function = seat.call.get();
+    const std::uint64_t calls = seat.calls;
+    const bool waits = is_held && !function.empty() && calls == progress.calls;
+    progress = {calls, waits ? progress.seconds_in_call + passed : 0};
+    const bool is_stuck = contains(known_, function)
+                              ? progress.seconds_in_call >= seconds_to_blame_again
+                              : progress.seconds_in_call >= seconds_to_blame && seconds_held_ >= seconds_held_at_most;
+    // One call may hold up another rank's, so the first to stop is the cause.
+    if (!is_stuck || progress.seconds_in_call <= longest) continue;
+    longest = progress.seconds_in_call;
+    stuck = {rank, function, seat.starts_latch};
+  }
+  return stuck;
+}
+
+}  // namespace cts

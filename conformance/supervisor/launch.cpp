@@ -1,0 +1,262 @@
+#include "supervisor/launch.hpp"
+
+#include <fcntl.h>
+
+#include "base/clock.hpp"
+#include "base/sockets.hpp"
+#include "base/text.hpp"
+#include "channel/arena.hpp"
+#include "supervisor/latch_watch.hpp"
+#include "supervisor/signals.hpp"
+
+namespace cts {
+namespace {
+
+constexpr double seconds_to_answer = 0.4;  // for a waiting rank to notice that the launch is abandoned
+
+class Launch {
+ public:
+  Launch(const Briefing& briefing, const RecordSink& sink) : briefing_(briefing), sink_(sink) {
+    checked(fcntl(records_.reader.get(), F_SETFL, O_NONBLOCK), "configure a pipe");
+    const std::string text = to_line(briefing);
+    if (briefing.ranks > most_ranks || text.size() >= sizeof arena_->briefing) fail("too many ranks or rounds");
+    arena_->briefing.set(text);
+  }
+
+  LaunchOutcome run(const Starter& start) {
+    sink_({.kind = RecordKind::launch, .number = static_cast<double>(briefing_.ranks)});
+    for (const Round& round : briefing_.rounds) {
+      open(round);
+      if (ranks_.empty()) start_ranks(start);
+      supervise([&] { return unfinished_.empty(); });
+      // A rank that dies or hangs on its way out spoils the last round.
+      if (!outcome_.early_end && outcome_.rounds_begun == briefing_.rounds.size()) {
+        advance();
+        supervise([&] { return living().empty(); });
+      }
+      if (outcome_.early_end) break;
+      sink_({.kind = RecordKind::round_end});
+    }
+    for (const int rank : living()) process(rank).kill();
+    for (const int rank : living()) outcome_.left_unkillable_rank |= !wait_for_end(process(rank), seconds_to_die);
+    return outcome_;
+  }
+
+ private:
+  [[nodiscard]] Running& process(int rank) const { return *ranks_.at(static_cast<std::size_t>(rank)); }
+
+  [[nodiscard]] std::vector<int> living() const {
+    std::vector<int> ranks;
+    for (int rank = 0; rank < static_cast<int>(ranks_.size()); ++rank) {
+      if (!arena_.seat(rank).ended) ranks.push_back(rank);
+    }
+    return ranks;
+  }
+
+  [[nodiscard]] std::vector<int> running() const {
+    auto ranks = living();
+    std::erase_if(ranks, [&](int rank) { return process(rank).is_stopped(); });
+    return ranks;
+  }
+
+  [[nodiscard]] std::string role_of(int rank) const {
+    const auto& players = briefing_.rounds[outcome_.rounds_begun - 1].players;
+    const auto role = static_cast<std::size_t>(std::find(players.begin(), players.end(), rank) - players.begin());
+    return role < players.size() ? briefing_.roles[role] : fmt::format("idle rank {}", rank);
+  }
+
+  void start_ranks(const Starter& start) {
+    std::vector<Channel> inboxes(static_cast<std::size_t>(briefing_.ranks));
+    std::generate(inboxes.begin(), inboxes.end(), make_socket_pair);
+    for (int rank = 0; rank < briefing_.ranks; ++rank) {
+      const int own = inboxes[static_cast<std::size_t>(rank)].reader.get();
+      Seating seating{rank, {arena_.descriptor(), records_.writer.get(), own}};
+      for (const Channel& inbox : inboxes) seating.descriptors.push_back(inbox.writer.get());
+      ranks_.push_back(start(seating));
+    }
+  }
+
+  void open(const Round& round) {
+    ++outcome_.rounds_begun;
+    sink_({.kind = RecordKind::round,
+           .name = round.label,
+           .pair = round.pairs.size() == 1 ? std::optional{round.pairs.front()} : std::nullopt});
+    unfinished_ = {round.players.begin(), round.players.end()};
+    arena_.empty_mailbox();
+    advance();
+  }
+
+  void advance() {
+    ++arena_->rounds_opened;
+    wake_all();
+  }
+
+  void wake_all() const {
+    for (int rank = 0; rank < briefing_.ranks; ++rank) arena_.wake(rank);
+  }
+
+  void supervise(const std::function<bool()>& done) {
+    const Deadline deadline{briefing_.timeout};
+    LatchWatch watch{arena_, briefing_.stuck_calls};
+    while (true) {
+      heed_signals();
+      // Endings are looked up first, so that all that an ended rank wrote is read before its end is judged.
+      std::vector<std::pair<int, std::string>> ended;
+      std::vector<int> watched{records_.reader.get(), signal_descriptor()};
+      for (const int rank : living()) {
+        if (const auto ending = process(rank).ending()) ended.emplace_back(rank, *ending);
+        add_once(watched, process(rank).news_descriptor());
+      }
+      read_records();
+      for (const auto& [rank, ending] : ended) judge_ending(rank, ending);
+      if (refusal_) return settle_refusal();
+      if (outcome_.early_end || done()) return;
+      if (const auto stuck = watch.look(running())) return blame(*stuck);
+      if (deadline.passed()) return time_out();
+      wait_readable(watched, std::min(deadline.left(), LatchWatch::seconds_between_looks));
+    }
+  }
+
+  void blame(const StuckCall& stuck) {
+    Record record{.kind = RecordKind::timeout,
+                  .name = stuck.function,
+                  .value = stuck.function + ": did not return while a stream was held",
+                  .detail = "last step: " + last_step(stuck.rank),
+                  .site = arena_.seat(stuck.rank).site.get(),
+                  .role = role_of(stuck.rank)};
+    if (stuck.starts_latch) {
+      record.kind = RecordKind::gave_up;
+      record.value = "no stream can be held, because a launch waits for its own work, as under CUDA_LAUNCH_BLOCKING";
+    }
+    outcome_.stuck_call = stuck.function;
+    pass_on(std::move(record));
+  }
+
+  void read_records() {
+    std::array<char, 1U << 16U> block{};  // the pipe's whole capacity
+    const auto count = read(records_.reader.get(), block.data(), block.size());
+    if (count > 0) unread_.append(block.data(), static_cast<std::size_t>(count));
+    const auto whole_lines = unread_.rfind('\n') + 1;
+    for (const auto& line : split(std::string_view{unread_}.substr(0, whole_lines), '\n')) {
+      accept(json_as<Record>(parse_json(line), "a rank's record"));
+    }
+    unread_.erase(0, whole_lines);
+    if (unread_.size() > block.size()) fail("a rank wrote something that is no record");
+  }
+
+  void accept(Record record) {
+    if (outcome_.early_end || refusal_) return;  // what the others see after that is a consequence
+    if (record.kind >= RecordKind::blocked && record.kind <= RecordKind::error) {
+      refusal_ = std::move(record);
+      return;
+    }
+    pass_on(std::move(record));
+  }
+
+  void pass_on(Record record) {
+    if (record.kind == RecordKind::role_done) {
+      unfinished_.erase(static_cast<int>(record.number));
+      return;
+    }
+    if (record.kind > RecordKind::timeout) fail("a rank wrote a record that only the supervisor may write");
+    if (record.ends_round_early()) {
+      outcome_.early_end = record.kind;
+      arena_->abandoned = true;
+    }
+    sink_(std::move(record));
+  }
+
+  [[nodiscard]] Record crash_of(int rank, const std::string& ending) const {
+    return {.kind = RecordKind::crash,
+            .value = ending,
+            .detail = "last step: " + last_step(rank),
+            .site = arena_.seat(rank).site.get(),
+            .role = role_of(rank)};
+  }
+
+  void judge_ending(int rank, const std::string& ending) {
+    Seat& seat = arena_.seat(rank);
+    const bool dismissed = arena_->rounds_opened > static_cast<int>(briefing_.rounds.size());
+    if (seat.may_end) {
+      unfinished_.erase(rank);
+    } else if (!dismissed || ending != clean_exit) {
+      accept(crash_of(rank, ending));
+    }
+    seat.ending.set(ending);
+    seat.ended = true;
+    wake_all();
+  }
+
+  // Abandons the launch. Ranks that are only waiting answer at once; gives those that do not.
+  std::vector<int> call_the_roll() {
+    arena_->abandoned = true;
+    wake_all();
+    const auto unanswered = [&] {
+      auto ranks = living();
+      std::erase_if(ranks, [&](int rank) { return arena_.seat(rank).released || process(rank).ending(); });
+      return ranks;
+    };
+    for (const Deadline grace{seconds_to_answer}; !unanswered().empty() && !grace.passed();) wait_readable({}, 0.002);
+    return unanswered();
+  }
+
+  // A dying process loses its handles before its end can be seen, and the driver must not be blamed for that.
+  void settle_refusal() {
+    Record cause = *std::exchange(refusal_, std::nullopt);
+    for (const int rank : call_the_roll()) {
+      if (process(rank).is_dying()) wait_for_end(process(rank), seconds_to_die);
+    }
+    for (int rank = 0; rank < briefing_.ranks; ++rank) {
+      const auto ending = process(rank).ending();
+      if (ending && ending != clean_exit && !arena_.seat(rank).may_end) cause = crash_of(rank, *ending);
+    }
+    pass_on(cause);
+  }
+
+  void time_out() {
+    auto culprits = call_the_roll();
+    if (culprits.empty()) culprits = living();
+    std::vector<std::string> roles;
+    std::vector<std::string> steps;
+    for (const int rank : culprits) {
+      roles.push_back(role_of(rank));
+      steps.push_back((culprits.size() > 1 ? roles.back() + ": " : "") + last_step(rank));
+    }
+    accept({.kind = RecordKind::timeout,
+            .value = "stalled",
+            .detail = fmt::format("no end after {:g} s; last step: {}", briefing_.timeout, joined(steps, "; ")),
+            .site = arena_.seat(culprits.front()).site.get(),
+            .role = joined(roles)});
+  }
+
+  [[nodiscard]] std::string last_step(int rank) const {
+    const std::string step = arena_.seat(rank).step.get();
+    return step.empty() ? "none, it never started" : step;
+  }
+
+  const Briefing& briefing_;
+  const RecordSink& sink_;
+  Arena arena_ = Arena::create();
+  Channel records_ = make_pipe();
+  std::string unread_;
+  std::set<int> unfinished_;
+  std::optional<Record> refusal_;  // until it is known that no rank had died before it
+  LaunchOutcome outcome_;
+  std::vector<std::unique_ptr<Running>> ranks_;
+};
+
+}  // namespace
+
+void Seating::apply_to(Command& command) const {
+  command.words.push_back(std::to_string(rank));
+  for (const int descriptor : descriptors) {
+    command.words.push_back(std::to_string(descriptor));
+    command.inherited.push_back(descriptor);
+  }
+}
+
+LaunchOutcome launch(const Briefing& briefing, const Starter& start, const RecordSink& sink) {
+  return Launch{briefing, sink}.run(start);
+}
+
+}  // namespace cts

@@ -1,0 +1,36 @@
+// The supervisor's side of a launch: starts the ranks, opens each round, keeps the deadline and names the culprit.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "model/briefing.hpp"
+#include "model/record.hpp"
+#include "supervisor/process.hpp"
+
+namespace cts {
+
+inline constexpr double seconds_to_die = 30;  // tearing down a context can be slow
+
+// The descriptors that one rank must inherit, in the order in which Member reads them from its command line.
+struct Seating {
+  int rank = 0;
+  std::vector<int> descriptors{};
+
+  void apply_to(Command& command) const;
+};
+
+using Starter = std::function<std::unique_ptr<Running>(const Seating&)>;
+using RecordSink = std::function<void(Record)>;
+
+struct LaunchOutcome {
+  std::size_t rounds_begun = 0;
+  std::optional<RecordKind> early_end{};  // how the last of those ended, if not normally
+  std::string stuck_call{};               // the function that ended it by waiting for a latch
+  bool left_unkillable_rank = false;
+};
+
+// Returns when no rank is left. The first round that ends early ends the launch.
+LaunchOutcome launch(const Briefing& briefing, const Starter& start, const RecordSink& sink);
+
+}  // namespace cts

@@ -1,0 +1,25 @@
+// From what fails and what differs to a likely cause, and the setting that would mend it.
+#pragma once
+
+#include "supervisor/pair/trials.hpp"
+
+namespace cts {
+
+enum class Barrier { private_shm, other_user, no_common_gpu, unknown, equal_pids };
+template <>
+inline constexpr std::string_view spelling<Barrier> = "private_shm other_user no_common_gpu unknown equal_pids";
+
+struct Advice {
+  Barrier barrier;
+  std::string cause;
+  std::string docker{};
+  std::string kubernetes{};
+
+  // It explains no failure of this run, and may yet break the user's programs.
+  [[nodiscard]] bool is_caution() const { return barrier == Barrier::equal_pids; }
+};
+
+// A difference is never blamed unless something that it is known to break has failed.
+std::vector<Advice> advise(const PairResult& result);
+
+}  // namespace cts

@@ -1,0 +1,13 @@
+// Runs a case of two roles with one rank in each half. The export half supervises both, and the import half starts,
+// watches and kills its own on request. Each gives the same journal.
+#pragma once
+
+#include "supervisor/pair/partner.hpp"
+#include "supervisor/target.hpp"
+
+namespace cts {
+
+std::vector<Record> lead_case(const CaseInfo& info, const Target& target, const Partner& partner);
+std::vector<Record> follow_case(const CaseInfo& info, const Target& target, const Partner& partner);
+
+}  // namespace cts

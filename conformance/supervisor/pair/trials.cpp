@@ -1,0 +1,77 @@
+#include "supervisor/pair/trials.hpp"
+
+#include "base/text.hpp"
+
+namespace cts {
+namespace {
+
+void require_usable(const Halves& halves) {
+  for (const Side side : all_of<Side>()) {
+    const Surroundings& half = side == Side::exporter ? halves.exporter : halves.importer;
+    if (!half.problem.empty()) fail("the {} half cannot use a GPU: {}", name_of(side), half.problem);
+  }
+  if (halves.exporter.simulated == halves.importer.simulated) return;
+  const auto machine = [](const std::string& name) { return name.empty() ? "hardware" : "the simulated " + name; };
+  fail("the export half is on {}, and the import half on {}; give both the same --sim",
+       machine(halves.exporter.simulated), machine(halves.importer.simulated));
+}
+
+bool can_run(const CaseInfo& info, const Halves& halves, SharingResult& result) {
+  for (const Need need : info.needs) {
+    if (!contains(halves.exporter.has, need)) result.remarks.push_back("the export half lacks " + name_of(need));
+    if (!contains(halves.importer.has, need)) result.remarks.push_back("the import half lacks " + name_of(need));
+  }
+  return result.remarks.empty();
+}
+
+// The exit code of each Crossing.
+constexpr std::array crossing_codes{ExitCode::skipped, ExitCode::green, ExitCode::unjudged, ExitCode::red};
+
+Crossing crossing_of(ExitCode code) {
+  return static_cast<Crossing>(std::find(crossing_codes.begin(), crossing_codes.end(), code) - crossing_codes.begin());
+}
+
+void add_case(SharingResult& result, const CaseResult& judged) {
+  result.cases.push_back(judged.run.id);
+  result.crossing = std::max(result.crossing, crossing_of(exit_code({judged}, {})));
+  for (const Check& check : judged.checks) {
+    if (check.status == Status::pass) {
+      ++result.checks_passed;
+      continue;
+    }
+    const std::string what = check.status == Status::fail ? fmt::format("{}: wanted {}, seen", check.name, check.wanted)
+                                                          : name_of(check.status) + ":";
+    result.remarks.push_back(trimmed(fmt::format("{} {} {}", check.role, what, check.value)));
+  }
+}
+
+}  // namespace
+
+ExitCode PairResult::code() const {
+  Crossing worst = Crossing::unsupported;
+  for (const auto& [kind, result] : kinds) worst = std::max(worst, result.crossing);
+  return crossing_codes.at(static_cast<std::size_t>(worst));
+}
+
+PairResult try_sharing(const Halves& halves, const std::vector<CaseInfo>& cases, const Standard& standard,
+                       const std::function<std::vector<Record>(const CaseInfo&)>& run) {
+  require_usable(halves);
+  PairResult result{halves};
+  const auto attempt = [&](Sharing kind, const std::string& id) {
+    const CaseInfo info = matching(cases, {id}).front();
+    SharingResult& found = result.kinds[kind];
+    if (!can_run(info, halves, found)) return false;
+    const CaseResult judged = judge_case(interpret(id, 1, run(info)), standard, {});
+    add_case(found, judged);
+    if (result.fault.empty()) result.fault = judged.run.fault;
+    return found.crossing == Crossing::works;
+  };
+  const bool memory_works = attempt(Sharing::memory, "memory.both_ways");
+  // The second case orders data in shared memory, so it would blame events for a failure of that.
+  if (attempt(Sharing::events, "event.query") && memory_works) attempt(Sharing::events, "event.stream_wait");
+  attempt(Sharing::pools, "pool.both_ways");
+  attempt(Sharing::vmm, "vmm.both_ways");
+  return result;
+}
+
+}  // namespace cts

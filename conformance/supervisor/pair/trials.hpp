@@ -1,0 +1,40 @@
+// The kinds of sharing that a pair tries, each judged alone.
+#pragma once
+
+#include <functional>
+
+#include "judge/verdicts.hpp"
+#include "supervisor/pair/surroundings.hpp"
+
+namespace cts {
+
+enum class Sharing { memory, events, pools, vmm };
+template <>
+inline constexpr std::string_view spelling<Sharing> = "memory events pools vmm";
+
+// From best to worst.
+enum class Crossing { unsupported, works, unjudged, fails };
+template <>
+inline constexpr std::string_view spelling<Crossing> = "unsupported works unjudged fails";
+
+struct SharingResult {
+  Crossing crossing = Crossing::unsupported;
+  std::vector<std::string> cases{};
+  std::size_t checks_passed = 0;
+  std::vector<std::string> remarks{};  // what went wrong, or what is lacking
+};
+
+struct PairResult {
+  Halves halves{};
+  std::map<Sharing, SharingResult> kinds{};
+  std::string fault{};  // as a rank reported it
+
+  [[nodiscard]] bool fails(Sharing kind) const { return kinds.at(kind).crossing == Crossing::fails; }
+  [[nodiscard]] ExitCode code() const;
+};
+
+// Both halves call this, and it makes the same choices in each.
+PairResult try_sharing(const Halves& halves, const std::vector<CaseInfo>& cases, const Standard& standard,
+                       const std::function<std::vector<Record>(const CaseInfo&)>& run);
+
+}  // namespace cts

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/descriptor.hpp"
+#include "model/terms.hpp"
+
+namespace cts {
+
+using Environment = std::map<std::string, std::string>;
+
+struct Command {
+  std::vector<std::string> words{};
+  Environment environment{};  // added to the supervisor's own
+  std::vector<int> inherited{};
+  int output = -1;  // takes standard output and standard error; discarded if negative
+  Isolation isolation = Isolation::none;
+  pid_t shunned_pid = 0;     // a number that the process must not get
+  std::string shm_folder{};  // stands in for /dev/shm, in a PID namespace
+};
+
+// Describes a clean end. Other ends read "exit 3" or "SIGSEGV".
+inline constexpr std::string_view clean_exit = "exit 0";
+
+// A process whose end can be asked about without blocking.
+class Running {
+ public:
+  virtual ~Running() = default;
+  virtual std::optional<std::string> ending() = 0;
+  virtual void kill() = 0;
+  // Whether it is known to be on its way out, which can take long with a context to tear down.
+  [[nodiscard]] virtual bool is_dying() const { return false; }
+  [[nodiscard]] virtual bool is_stopped() const { return false; }
+  // Becomes readable when `ending` may have changed.
+  [[nodiscard]] virtual int news_descriptor() const = 0;
+};
+
+// A fork+exec'd child in a process group of its own. It dies with this object and with the supervisor.
+class Process final : public Running {
+ public:
+  explicit Process(Command command);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process() override;
+
+  [[nodiscard]] pid_t pid() const { return pid_; }
+  std::optional<std::string> ending() override;
+  void kill() override;
+  [[nodiscard]] bool is_dying() const override;
+  [[nodiscard]] bool is_stopped() const override;
+  [[nodiscard]] int news_descriptor() const override;
+
+ private:
+  Descriptor ledger_;
+  pid_t pid_ = 0;
+  std::optional<std::string> ending_;
+};
+
+// Waits for the end, for `seconds` at most, whatever signals arrive.
+bool wait_for_end(Running& process, double seconds);
+
+struct Output {
+  std::string text;
+  std::optional<std::string> ending;  // nothing if the deadline passed
+};
+
+// Runs a command to its end and collects what it printed.
+Output output_of(Command command, double seconds);
+
+}  // namespace cts

@@ -1,0 +1,161 @@
+#include "supervisor/simulation/machine_file.hpp"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "base/text.hpp"
+#include "base/toml.hpp"
+#include "model/topology.hpp"
+
+namespace cts {
+
+template <>
+inline constexpr std::string_view spelling<sim::Work> = "eager deferred";
+template <>
+inline constexpr std::string_view spelling<sim::LazyScope> = "allocation device";
+template <>
+inline constexpr std::string_view spelling<sim::NonPeerError> = "invalid_device unsupported";
+template <>
+inline constexpr std::string_view spelling<sim::Ailment> = "none no_driver old_driver no_device exclusive hung";
+
+namespace sim {
+namespace {
+
+void set_links(Machine& machine, const Matrix<std::string>& labels, bool peers) {
+  static const std::map<std::string, PcieLevel> levels{
+      {"PIX", PcieLevel::pix}, {"PXB", PcieLevel::pxb}, {"PHB", PcieLevel::phb}, {"NODE", PcieLevel::node}};
+  machine.gpus = static_cast<int>(labels.size());
+  for (std::size_t from = 0; from < labels.size(); ++from) {
+    for (std::size_t to = 0; to < labels.size(); ++to) {
+      const std::string& label = labels[from][to];
+      machine.links.at(from).at(to) = {levels.contains(label) ? levels.at(label) : PcieLevel::sys,
+                                       label.starts_with("NV") ? std::stoi(label.substr(2)) : 0, peers && from != to};
+    }
+  }
+}
+
+// With the same count of NVLinks between every two GPUs, more than two of them are taken to hang on switches.
+bool looks_switched(const Machine& machine) {
+  for (int from = 0; from < machine.gpus; ++from) {
+    for (int to = 0; to < from; ++to) {
+      if (machine.link(from, to).nvlinks != machine.link(0, 1).nvlinks) return false;
+    }
+  }
+  return machine.gpus > 2 && machine.link(0, 1).nvlinks > 0;
+}
+
+void read_links(const Toml& root, Machine& machine) {
+  std::string table;
+  const auto rows = root.at("links").texts();
+  for (std::size_t gpu = 0; gpu < rows.size(); ++gpu) table += fmt::format(" GPU{}", gpu);
+  for (std::size_t gpu = 0; gpu < rows.size(); ++gpu) table += fmt::format("\nGPU{} {}", gpu, rows[gpu]);
+  const auto peers = root.find("peers");
+  set_links(machine, parse_topology(table, root.at("links").place() + ": links"), !peers || peers->boolean());
+  const auto lossy = root.find("loses_writes_between");
+  for (const Toml& pair : lossy ? lossy->items() : std::vector<Toml>{}) {
+    const auto ends = pair.items();
+    if (ends.size() != 2) pair.refuse("expected two GPUs, such as [0, 1]");
+    const auto one = static_cast<std::size_t>(ends[0].integer(0, machine.gpus - 1));
+    const auto other = static_cast<std::size_t>(ends[1].integer(0, machine.gpus - 1));
+    machine.links[one][other].loses_writes = machine.links[other][one].loses_writes = one != other;
+  }
+}
+
+MachineFile healthy_defaults() {
+  MachineFile file;
+  std::string_view{"Simulated GPU"}.copy(file.machine.gpu_name.data(), file.machine.gpu_name.size() - 1);
+  file.machine.memory_bytes = 256 * mebibyte;
+  file.machine.context_bytes = 8 * mebibyte;
+  return file;
+}
+
+MachineFile read_machine(const fs::path& path) {
+  const Toml root = Toml::read(path, 1);
+  root.allow_only({"format", "links", "peers", "loses_writes_between", "memory_mib", "context_mib", "watchdog",
+                   "managed", "pool_export", "fabric", "ailment", "acs_redirect_above", "acs_readable", "iommu",
+                   "virtual_machine"});
+  MachineFile file = healthy_defaults();
+  Machine& machine = file.machine;
+  read_links(root, machine);
+  for (const auto& [key, bytes] :
+       {std::pair{"memory_mib", &machine.memory_bytes}, {"context_mib", &machine.context_bytes}}) {
+    if (const auto value = root.find(key)) *bytes = static_cast<std::uint64_t>(value->integer(1, 1 << 20)) * mebibyte;
+  }
+  for (const auto& [key, flag] : {std::pair{"watchdog", &machine.watchdog},
+                                  {"managed", &machine.managed},
+                                  {"pool_export", &machine.pool_export},
+                                  {"fabric", &machine.fabric},
+                                  {"acs_readable", &file.acs_readable},
+                                  {"virtual_machine", &file.virtual_machine}}) {
+    if (const auto value = root.find(key)) *flag = value->boolean();
+  }
+  if (const auto ailment = root.find("ailment")) machine.ailment = ailment->choice<Ailment>();
+  if (const auto above = root.find("acs_redirect_above")) {
+    for (const Toml& gpu : above->items())
+      file.acs_redirect_above.push_back(static_cast<int>(gpu.integer(0, machine.gpus - 1)));
+  }
+  file.iommu = root.text_or_empty("iommu");
+  return file;
+}
+
+MachineFile find_machine(const std::string& name, const fs::path& folder, const Matrix<std::string>& topology) {
+  if (name == "topology") {
+    if (topology.empty()) fail("--sim topology needs --topology FILE");
+    MachineFile file = healthy_defaults();
+    set_links(file.machine, topology, true);
+    return file;
+  }
+  if (name.ends_with(".toml")) return read_machine(name);
+  std::vector<std::string> names;
+  for (const auto& path : entries_of(folder)) names.push_back(path.stem().string());
+  if (!contains(names, name))
+    fail("there is no simulated machine named \"{}\"; choose from {}, topology", name, joined(names));
+  return read_machine(folder / (name + ".toml"));
+}
+
+template <Named Enum>
+bool apply_switch(const std::string& word, std::string_view key, Enum& setting) {
+  if (word.substr(0, word.find('=')) != key) return false;
+  const auto value = named<Enum>(word.substr(std::min(word.size(), key.size() + 1)));
+  if (!value) fail("--sim: {} takes one of {}", key, choices_of<Enum>());
+  setting = *value;
+  return true;
+}
+
+}  // namespace
+
+MachineFile load_machine(const std::string& request, const fs::path& folder, const Matrix<std::string>& topology) {
+  const auto words = split(request, ',');
+  MachineFile file = find_machine(words.at(0), folder, topology);
+  Machine& machine = file.machine;
+  machine.nvswitch = looks_switched(machine);
+  for (auto word = words.begin() + 1; word != words.end(); ++word) {
+    if (!apply_switch(*word, "work", machine.work) && !apply_switch(*word, "lazy_scope", machine.lazy_scope) &&
+        !apply_switch(*word, "non_peer_error", machine.non_peer_error)) {
+      fail("--sim: unknown switch \"{}\"; expected work, lazy_scope or non_peer_error", *word);
+    }
+  }
+  // Another assumption makes another machine, with other observations. Deferring work must change nothing.
+  std::string name = fs::path{words[0]}.filename().string();
+  if (machine.lazy_scope != Machine{}.lazy_scope) name += ",lazy_scope=" + name_of(machine.lazy_scope);
+  if (machine.non_peer_error != Machine{}.non_peer_error) name += ",non_peer_error=" + name_of(machine.non_peer_error);
+  name.copy(machine.name.data(), machine.name.size() - 1);
+  return file;
+}
+
+Descriptor create_world(Machine machine, Litter litter) {
+  machine.litter = litter;
+  Descriptor world{checked(memfd_create("ipc-cts-world", MFD_CLOEXEC), "create the simulated machine")};
+  write_all(world.get(), {reinterpret_cast<const char*>(&machine), sizeof machine}, "the simulated machine");
+  checked(ftruncate(world.get(), static_cast<off_t>(world_bytes)), "size the simulated machine");
+  return world;
+}
+
+std::string world_address(const Descriptor& world) {
+  struct stat status {};
+  checked(fstat(world.get(), &status), "examine the simulated machine");
+  return fmt::format("{}:{}:{}", world.get(), getpid(), status.st_ino);
+}
+
+}  // namespace sim
+}  // namespace cts

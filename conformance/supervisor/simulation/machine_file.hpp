@@ -1,0 +1,29 @@
+// The supervisor's side of the simulator: reads a machine's file, and builds what its processes and the probe need.
+#pragma once
+
+#include "base/descriptor.hpp"
+#include "model/platform.hpp"
+#include "supervisor/simulation/machine.hpp"
+
+namespace cts::sim {
+
+struct MachineFile {
+  Machine machine{};
+  std::vector<int> acs_redirect_above{};  // GPUs whose nearest bridge redirects
+  bool acs_readable = true;
+  std::string iommu{};  // the type of each GPU's group, as sysfs spells it; empty for no IOMMU
+  bool virtual_machine = false;
+};
+
+// `request` is a machine in `folder`, a file, or "topology", followed by any switches: "pxb-4,work=deferred".
+MachineFile load_machine(const std::string& request, const fs::path& folder, const Matrix<std::string>& topology);
+
+Descriptor create_world(Machine machine, Litter litter);
+
+// The value of `world_variable` for the processes that inherit the descriptor.
+std::string world_address(const Descriptor& world);
+
+// The parts of /sys and /proc that the probe reads.
+void write_system_files(const MachineFile& file, const fs::path& root);
+
+}  // namespace cts::sim

@@ -1,0 +1,15 @@
+// What the kernel says of the PCI tree and of the host. `root` is "/" except under test.
+#pragma once
+
+#include "model/platform.hpp"
+
+namespace cts {
+
+// Reads the ACS control register out of a function's configuration space.
+Bridge bridge_from_config(const std::string& pci, const std::optional<std::string>& config);
+
+// Adds each GPU's bridges and IOMMU mode, the count of GPUs on the bus, and the host.
+// Takes fabric handles away if their documented precondition, an IMEX channel, is missing.
+void probe_sysfs(Platform& platform, const fs::path& root);
+
+}  // namespace cts

@@ -1,0 +1,51 @@
+// What the ranks run on: the hardware or a simulated machine, with or without a fault.
+#pragma once
+
+#include "storage/installation.hpp"
+#include "supervisor/process.hpp"
+#include "supervisor/simulation/machine_file.hpp"
+
+namespace cts {
+
+struct TargetOptions {
+  std::string sim{};
+  std::string topology{};
+};
+
+// The processes started from one of these share a machine. A simulated one is new each time.
+struct Setting {
+  Descriptor world{};
+  Command command{};  // lacks only its words
+};
+
+class Target {
+ public:
+  // Reads and checks the files that the options name.
+  Target(const Installation& installation, const TargetOptions& options);
+
+  [[nodiscard]] const Installation& installation() const { return installation_; }
+  [[nodiscard]] Setting setting(const std::string& fault = "", sim::Litter litter = sim::Litter::as_the_driver) const;
+
+  // With the simulated machine that another supervisor has made. On hardware, `world` is not open.
+  [[nodiscard]] Setting setting_in(Descriptor world, const std::string& fault = "") const;
+  [[nodiscard]] bool is_simulated() const { return machine_.has_value(); }
+
+  // Throws, with the cause, if the suite cannot run here.
+  [[nodiscard]] Platform probe(double timeout) const;
+
+  // After a hang or a crash: why the machine cannot be used any more, or nothing.
+  [[nodiscard]] std::string ailment(const Platform& before, double timeout) const;
+
+  // Keeps the driver initialised between cases, which makes each start faster. It holds no context.
+  [[nodiscard]] std::unique_ptr<Process> start_keeper() const;
+
+ private:
+  [[nodiscard]] Platform ask_driver(double timeout) const;
+
+  const Installation& installation_;
+  std::string topology_file_;
+  Matrix<std::string> topology_;
+  std::optional<sim::MachineFile> machine_;
+};
+
+}  // namespace cts
