@@ -52,9 +52,6 @@ namespace cts {
 
 using Json = nlohmann::json;
 
-CTS_DECLARE_JSON(Pair);
-CTS_DECLARE_JSON(Record);
-
 // Bytes that are not UTF-8, as a driver may return, are replaced rather than refused.
 std::string to_line(const Json& value);
 std::string to_document(const Json& value);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/json.hpp"
+#include "model/spelling.hpp"
 #include "model/terms.hpp"
 
 namespace cts {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/json.hpp"
+#include "model/spelling.hpp"
 
 namespace cts {
 

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "base/error.hpp"
-#include "base/names.hpp"
 #include "base/text.hpp"
+#include "model/spelling.hpp"
 #include "report/reproducer/source_lines.hpp"
 
 namespace cts {

@@ -1,0 +1,34 @@
+// How the terms and the record are written, in files and on screen. Cases never need it.
+#pragma once
+
+#include "base/json.hpp"
+#include "model/record.hpp"
+
+namespace cts {
+
+template <>
+inline constexpr std::string_view spelling<Need> =
+    "legacy_memory events pools pool_export vmm host_vmm fabric managed long_kernels process_list two_gpus peers "
+    "non_peers three_peers nine_peers peer_atomics namespaces user_namespaces other_user pidfd_getfd large_memory";
+template <>
+inline constexpr std::string_view spelling<Mechanism> = "staged copy_engine kernel_load kernel_store ipc";
+template <>
+inline constexpr std::string_view spelling<Profile> = "quick standard full";
+template <>
+inline constexpr std::string_view spelling<Shape> = "one_gpu machine every_pair each_link all_at_once";
+template <>
+inline constexpr std::string_view spelling<Pairs> = "any peers non_peers atomics";
+template <>
+inline constexpr std::string_view spelling<Isolation> = "none ipc network pid private_shm user_namespace other_user";
+template <>
+inline constexpr std::string_view spelling<Visible> = "all own_gpu reversed";
+template <>
+inline constexpr std::string_view spelling<RecordKind> =
+    "check observation measurement inconclusive unsupported unreleased step via latched spoiled served_by fault_fired "
+    "role_done "
+    "blocked gave_up error crash timeout begin launch round round_end end";
+
+CTS_DECLARE_JSON(Pair);
+CTS_DECLARE_JSON(Record);
+
+}  // namespace cts
