@@ -32,6 +32,13 @@ cts_library(cases TYPE OBJECT SOURCES cases/*/*.cpp USES cts_kit)
 file(GLOB case_headers CONFIGURE_DEPENDS kit/*.hpp cases/*/*.hpp ${KIT_SUPPORT_HEADERS})
 target_compile_options(cts_cases PRIVATE -O0) # their time is spent in the driver, and there are many to compile
 cts_keep_cases_apart(cts_cases ${case_headers})
+file(GLOB case_files CONFIGURE_DEPENDS cases/*/*.?pp)
+set(include_check "${PROJECT_SOURCE_DIR}/cmake/check_case_includes.cmake")
+add_custom_command(OUTPUT case_includes.checked
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${CMAKE_CURRENT_SOURCE_DIR}" -P "${include_check}"
+  COMMAND "${CMAKE_COMMAND}" -E touch case_includes.checked
+  DEPENDS ${case_files} "${include_check}" VERBATIM)
+target_sources(cts_cases PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/case_includes.checked")
 # Never linked: it is compiled so that a change to the kit cannot break it unseen.
 cts_library(launcher TYPE OBJECT SOURCES report/reproducer/launcher/*.cpp USES cts_kit)
 cts_library(player SOURCES rank/player.cpp rank/member.cpp rank/layers.cpp rank/describe.cpp USES cts_channel cts_model)

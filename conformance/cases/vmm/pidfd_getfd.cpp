@@ -3,7 +3,7 @@
 
 #include <cerrno>
 
-#include "base/system_calls.hpp"
+#include "kit/system_calls.hpp"
 #include "kit/vmm.hpp"
 
 namespace cts {
