@@ -5,7 +5,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   auto transfers = transfers_for(rank.pairs(), 256_MiB);
   const auto enabled = enable_all(rank.pairs());
   std::map<int, Stream> streams;
@@ -35,7 +35,7 @@ const Case declaration{
      .shape = Shape::all_at_once,
      .via = Mechanism::copy_engine,
      .claims = {"peer_copy.async_copies"},
-     .roles = {{"driver", driver}},
+     .roles = {{"worker", worker}},
      .catches = {"peer_copy_dropped", "peer_copy_arrives_late", "lost_on_one_link", "one_link_hangs"}}};
 
 }  // namespace

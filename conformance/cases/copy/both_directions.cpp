@@ -4,7 +4,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const Pair pair = rank.pair();
   const std::size_t bytes = affordable(16_MiB, 16);
   Transfer there{pair, bytes};
@@ -27,7 +27,7 @@ const Case declaration{{.id = "copy.both_directions",
                         .shape = Shape::every_pair,
                         .via = Mechanism::copy_engine,
                         .claims = {"peer_copy.async_copies"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"concurrent_peer_copy_dropped"}}};
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t bytes = 64_KiB;
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const Pair pair = rank.pair();
   const Pattern data = rank.pattern("data");
   const MutualAccess access{pair};
@@ -41,7 +41,7 @@ const Case declaration{{.id = "copy.data_then_flag",
                         .pairs = Pairs::peers,
                         .via = Mechanism::kernel_store,
                         .claims = {"peer.fence"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"flag_overtakes_data"}}};
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const auto enabled = enable_all(rank.pairs());
   for (int target = 0; target < rank.gpus(); ++target) {
     std::vector<Pair> pairs = rank.pairs();
@@ -26,7 +26,7 @@ const Case declaration{{.id = "copy.many_to_one",
                         .shape = Shape::all_at_once,
                         .via = Mechanism::copy_engine,
                         .claims = {"peer_copy.async_copies"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"peer_copy_dropped"}}};
 
 }  // namespace

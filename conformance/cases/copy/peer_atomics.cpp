@@ -6,7 +6,7 @@ namespace {
 
 constexpr Counter additions = 100000;
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const Pair pair = rank.pair();
   const MutualAccess access{pair};
   const Buffer counter = made_on<Buffer>(pair.destination, 1_KiB, Pattern::constant(0));
@@ -29,7 +29,7 @@ const Case declaration{{.id = "copy.peer_atomics",
                         .pairs = Pairs::atomics,
                         .via = Mechanism::kernel_store,
                         .claims = {"peer.atomics"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"atomic_lost"}}};
 
 }  // namespace

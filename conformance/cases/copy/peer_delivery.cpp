@@ -31,7 +31,7 @@ void by_kernel(Rank& rank, Transfer& transfer, const std::string& name, int gpu)
   rank.check(name, "peer.enable_reaches_all", transfer.arrived());
 }
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const Pair pair = rank.pair();
   Transfer transfer{pair};
   through_host(rank, transfer);
@@ -58,7 +58,7 @@ const Case declaration{{.id = "copy.peer_delivery",
                         .via = Mechanism::staged,
                         .profile = Profile::quick,
                         .claims = {"memcpy.copies", "peer_copy.async_copies", "peer.enable_reaches_all"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"peer_copy_dropped", "upload_loses_last_byte", "kernel_copy_loses_last_byte",
                                     "lost_while_enabled", "lost_after_disable", "lost_on_one_link", "one_link_hangs",
                                     "peer_kernel_stores_dropped", "peer_reads_all_ones"}}};

@@ -39,7 +39,7 @@ void sweep_extents(Rank& rank, const Transfer& buffers, const std::string& phase
   }
 }
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const Pair pair = rank.pair();
   const Transfer buffers{pair, extent_buffer_bytes};
   sweep_extents(rank, buffers, "off", pair.one_gpu());
@@ -55,7 +55,7 @@ const Case declaration{{.id = "copy.peer_extents",
                         .shape = Shape::every_pair,
                         .via = Mechanism::staged,
                         .claims = {"peer_copy.copies", "memcpy.async_copies", "memcpy.rows", "peer.enable_reaches_all"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"peer_copy_loses_last_byte", "kernel_copy_loses_last_byte", "lost_while_enabled",
                                     "lost_after_disable"}}};
 

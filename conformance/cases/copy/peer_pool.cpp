@@ -5,7 +5,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const Pair pair = rank.pair();
   const Buffer local{block_bytes};
   CTS_MUST(cudaSetDevice(pair.destination));
@@ -22,7 +22,7 @@ const Case declaration{{.id = "copy.peer_pool",
                         .pairs = Pairs::peers,
                         .via = Mechanism::copy_engine,
                         .claims = {"pool.access"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"pool_writes_dropped"}}};
 
 }  // namespace

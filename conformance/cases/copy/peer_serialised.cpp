@@ -30,7 +30,7 @@ void copy_behind(const Transfer& transfer, const Region& written, Pattern patter
   latch.release();
 }
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const Pair pair = rank.pair();
   Transfer transfer{pair};
   const MutualAccess access{pair};
@@ -52,7 +52,7 @@ const Case declaration{{.id = "copy.peer_serialised",
                         .shape = Shape::every_pair,
                         .via = Mechanism::copy_engine,
                         .claims = {"peer_copy.serialised"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"peer_copy_not_serialised"}}};
 
 }  // namespace

@@ -14,7 +14,7 @@ void on_stream_of(Rank& rank, Transfer& transfer, const std::string& name, int g
   rank.check(name, "peer_copy.async_copies", transfer.arrived());
 }
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const Pair pair = rank.pair();
   Transfer transfer{pair};
   const MutualAccess access{pair};
@@ -29,7 +29,7 @@ const Case declaration{{.id = "copy.peer_streams",
                         .shape = Shape::every_pair,
                         .via = Mechanism::copy_engine,
                         .claims = {"peer_copy.async_copies"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"peer_copy_dropped", "peer_copy_arrives_late"}}};
 
 }  // namespace

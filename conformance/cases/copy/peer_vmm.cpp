@@ -5,7 +5,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const Pair pair = rank.pair();
   CTS_MUST(cudaSetDevice(pair.destination));
   const VmmMapping remote{make_physical()};
@@ -20,7 +20,7 @@ const Case declaration{{.id = "copy.peer_vmm",
                         .pairs = Pairs::peers,
                         .via = Mechanism::copy_engine,
                         .claims = {"vmm.access"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"vmm_writes_dropped"}}};
 
 }  // namespace

@@ -6,7 +6,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const Pair pair = rank.pair();
   Transfer transfer{pair, affordable(64_MiB, 16)};
   const Stream stream;
@@ -39,7 +39,7 @@ const Case declaration{{.id = "cost.pair_bandwidth",
                         .shape = Shape::every_pair,
                         .via = Mechanism::staged,
                         .claims = {"peer_copy.async_copies"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"peer_copy_loses_last_byte"}}};
 
 }  // namespace

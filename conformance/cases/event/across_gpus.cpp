@@ -5,7 +5,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const Pair pair = rank.pair();
   Transfer transfer{pair};
   const Event event = make_event(cudaEventDisableTiming);
@@ -36,7 +36,7 @@ void driver(Rank& rank) {
 const Case declaration{{.id = "event.across_gpus",
                         .shape = Shape::every_pair,
                         .claims = {"event.other_device"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"local_wait_ignored", "cross_gpu_wait_ignored"}}};
 
 }  // namespace

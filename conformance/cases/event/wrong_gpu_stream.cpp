@@ -5,7 +5,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const Event event = make_event();
   const Stream own;
   const auto foreign = made_on<Stream>(rank.pair().destination);
@@ -17,7 +17,7 @@ const Case declaration{{.id = "event.wrong_gpu_stream",
                         .needs = {Need::events},
                         .shape = Shape::each_link,
                         .claims = {"event.same_context"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"record_errors_swallowed"}}};
 
 }  // namespace

@@ -4,7 +4,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const auto [from, to] = rank.pair();
   int value = -1;
   for (const auto& [name, attribute] : {std::pair{"performance_rank", cudaDevP2PAttrPerformanceRank},
@@ -24,7 +24,7 @@ void driver(Rank& rank) {
 const Case declaration{{.id = "peer.attributes",
                         .shape = Shape::each_link,
                         .claims = {"peer.attribute_arguments"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"link_attribute_accepts_anything"}}};
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   CTS_ALLOCATE(cudaSetDevice(0));
   const int missing = rank.gpus();
   int value = 0;
@@ -25,7 +25,7 @@ void driver(Rank& rank) {
 const Case declaration{{.id = "peer.bad_arguments",
                         .shape = Shape::machine,
                         .claims = {"peer.attribute_devices"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"link_attribute_accepts_anything", "enable_accepts_anything"}}};
 
 }  // namespace

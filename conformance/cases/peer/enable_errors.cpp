@@ -4,7 +4,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const int to = rank.pair().destination;
   rank.check("disable_first", "peer.not_enabled",
              returns(cudaErrorPeerAccessNotEnabled, CTS_TRY(cudaDeviceDisablePeerAccess(to))));
@@ -21,7 +21,7 @@ const Case declaration{{.id = "peer.enable_errors",
                         .shape = Shape::each_link,
                         .pairs = Pairs::peers,
                         .claims = {"peer.not_enabled", "peer.flags_zero", "peer.already_enabled"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"enable_accepts_anything", "disable_ignored"}}};
 
 }  // namespace

@@ -4,7 +4,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const auto [from, to] = rank.pair();
   const Buffer own{block_bytes};
   const Buffer earlier = made_on<Buffer>(to, block_bytes, rank.pattern("earlier"));
@@ -28,7 +28,7 @@ const Case declaration{
      .shape = Shape::each_link,
      .pairs = Pairs::peers,
      .claims = {"pointer.reachable", "peer.enable_reaches_all", "peer.one_way", "peer.until_disabled"},
-     .roles = {{"driver", driver}},
+     .roles = {{"worker", worker}},
      .catches = {"enable_is_two_way", "disable_ignored"}}};
 
 }  // namespace

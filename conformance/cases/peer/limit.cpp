@@ -4,7 +4,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   std::vector<int> peers;
   int hub = -1;
   while (peers.size() < 9) {
@@ -31,7 +31,7 @@ const Case declaration{{.id = "peer.limit",
                         .needs = {Need::nine_peers},
                         .shape = Shape::machine,
                         .claims = {"peer.eight_peers"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"enable_refused", "enable_accepts_anything"}}};
 
 }  // namespace

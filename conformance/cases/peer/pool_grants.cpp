@@ -5,7 +5,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const auto [from, to] = rank.pair();
   const PeerAccess enabled{from, to};
   const OnGpu on{to};
@@ -29,7 +29,7 @@ const Case declaration{{.id = "peer.pool_grants",
                         .shape = Shape::each_link,
                         .pairs = Pairs::peers,
                         .claims = {"pool.default_access", "pool.ignores_peer_access", "pool.access"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"pool_access_misreported"}}};
 
 }  // namespace

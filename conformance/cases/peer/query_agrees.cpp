@@ -4,7 +4,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const auto [from, to] = rank.pair();
   if (from == to) return rank.observe("enable_self", text(CTS_TRY(cudaDeviceEnablePeerAccess(to, 0))));
   int advertised = -1;
@@ -25,7 +25,7 @@ void driver(Rank& rank) {
 const Case declaration{{.id = "peer.query_agrees",
                         .shape = Shape::every_pair,
                         .conditional_claims = {"peer.query", "peer.non_peer_refused", "peer.access_attribute"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"enable_accepts_anything", "enable_refused"}}};
 
 }  // namespace

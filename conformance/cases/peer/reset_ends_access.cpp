@@ -4,7 +4,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const auto [from, to] = rank.pair();
   if (is_reachable(made_on<Buffer>(to, block_bytes).base())) rank.give_up(attributes_say_nothing);
   for (const auto& [name, reset] : {std::pair{"accessor_reset", from}, {"owner_reset", to}}) {
@@ -24,7 +24,7 @@ const Case declaration{{.id = "peer.reset_ends_access",
                         .shape = Shape::each_link,
                         .pairs = Pairs::peers,
                         .claims = {"peer.until_disabled"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"reset_ignored"}}};
 
 }  // namespace

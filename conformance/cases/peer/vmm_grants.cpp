@@ -5,7 +5,7 @@
 namespace cts {
 namespace {
 
-void driver(Rank& rank) {
+void worker(Rank& rank) {
   const auto [from, to] = rank.pair();
   const PeerAccess enabled{from, to};
   const OnGpu on{to};
@@ -23,7 +23,7 @@ const Case declaration{{.id = "peer.vmm_grants",
                         .shape = Shape::each_link,
                         .pairs = Pairs::peers,
                         .claims = {"vmm.starts_without_access", "vmm.access"},
-                        .roles = {{"driver", driver}},
+                        .roles = {{"worker", worker}},
                         .catches = {"read_only_ignored"}}};
 
 }  // namespace
