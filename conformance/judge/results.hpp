@@ -30,7 +30,8 @@ struct Plan {
   Platform platform{};
   std::string node{};  // as Slurm names it, or else the host's name
   std::string began{};
-  std::set<Pair> pairs{};  // that some case has a round for
+  std::set<Pair> pairs{};   // that some case has a round for
+  std::string ctest_run{};  // names the run of ctest that wrote it, if one did
 
   [[nodiscard]] std::uint64_t seed_of(int number) const { return seed + static_cast<std::uint64_t>(number - 1); }
 };

@@ -91,11 +91,19 @@ TEST_F(Ctest, TouchesNoFileThatItDidNotWrite) {
 
   fs::rename(at("results"), at("results.previous"));
   ASSERT_TRUE(ends(ctest(one), 0));
-  put("results/notes.txt", "mine");
+  put("results/logs/notes.txt", "mine");
+  EXPECT_EQ(ctest(one, {{"CUDA_VISIBLE_DEVICES", ""}}).code, 8);
   for (int run = 0; run < 3; ++run) EXPECT_TRUE(ends(ctest(one), 0));
   EXPECT_EQ(read_bytes(at("results.previous/plan.json"), 100), "{}");
-  for (const char* name : {"results.previous/thesis.txt", "results/notes.txt", "results.previous-2/results.json"})
+  for (const char* name : {"results.previous/thesis.txt", "results/logs/notes.txt", "results.previous-2/results.json"})
     EXPECT_TRUE(fs::exists(at(name))) << name;
+
+  // Having been ctest's once gives it no right to what comes later.
+  put("results/expected.toml", "mine");
+  EXPECT_TRUE(ends(ctest(one), 8, "such as expected.toml"));
+  fs::remove_all(at("results"));
+  put("results/plan.json", "{}");
+  for (int run = 0; run < 2; ++run) EXPECT_TRUE(ends(ctest(one), 8, "such as plan.json"));
 
   ASSERT_TRUE(ends(ipc_cts({"run", "memory.reopen", "--sim", "single", "--out", at("by hand")}), 0));
   EXPECT_TRUE(ends(ctest(one, {{"IPC_CTS_OUT", at("by hand")}}), 8, "did not write"));
@@ -105,6 +113,7 @@ TEST_F(Ctest, KeepsForGoodWhatTheFirstReleaseLeftInItsFolder) {
   fs::copy(SOURCE_ROOT "/tests/data/h100-format-1", at("results"), fs::copy_options::recursive);
   const std::string plan = read_bytes(at("results/plan.json"), mebibyte);
   put("results/plan.json", replaced(plan, "0.1.0", "0.2.0"));
+  put("results/ctest.xml", "");
   for (int run = 0; run < 3; ++run) EXPECT_TRUE(ends(ctest({"-R", "memory.both_ways"}), 0));
   EXPECT_TRUE(ends(ipc_cts({"judge", at("results.previous")}), 0, "NVIDIA H100"));
 }

@@ -26,15 +26,16 @@ Options with_whole_paths(Options options) {
 ExitCode set_up(const Installation& installation, const Options& options) {
   const ResultsFolder folder{options.folder};
   // ctest --repeat repeats the set-up too.
-  if (is_marked_by(folder, options.ctest_run) && folder.has_plan() && entries_of(folder.path() / "journals").empty())
+  if (was_set_up_by(folder, options.ctest_run) && entries_of(folder.path() / "journals").empty())
     return ExitCode::green;
-  claim_for_ctest(folder, options.ctest_run);  // first, so that a failed set-up cannot leave old results to be judged
+  clear_for_ctest(folder);  // first, so that a failed set-up cannot leave old results to be judged
   Standard standard = installation.standard(options.expected);
   auto cases = select_cases(installation.cases(), {}, Profile::full, false);
   const auto selected = tests_selected_by_ctest(test_declarations(installation, options));
   std::erase_if(cases, [&](const CaseInfo& info) { return !contains(selected, info.id); });
   Plan plan = make_plan(options, cases, Target{installation, options.target});
   for (const CaseInfo& info : cases) plan.profile = std::max(plan.profile, info.profile);
+  plan.ctest_run = options.ctest_run;
   installation.match_file(standard, plan);
   begin_folder(folder, plan, standard);
   print_heading(plan, standard);
@@ -43,7 +44,7 @@ ExitCode set_up(const Installation& installation, const Options& options) {
 
 // A step that is run by hand names no run of ctest, and takes the folder as it is.
 void require_set_up(const ResultsFolder& folder, const std::string& run) {
-  if (!folder.has_plan() || (!run.empty() && !is_marked_by(folder, run)))
+  if (!folder.has_plan() || (!run.empty() && !was_set_up_by(folder, run)))
     fail("no case ran, because the set-up failed or was not selected. `ipc-cts judge` judges an earlier run again");
 }
 

@@ -1,59 +1,95 @@
 #include "cli/commands/ctest_folder.hpp"
 
 #include "base/text.hpp"
+#include "report/bundle/manifest.hpp"
 #include "report/terminal.hpp"
 
 namespace cts {
 namespace {
 
-constexpr std::string_view ctest_mark = ".ipc-cts-ctest";
+std::optional<Plan> plan_in(const fs::path& folder) try {
+  return ResultsFolder{folder}.read_plan();
+} catch (const Error&) {
+  return std::nullopt;
+}
 
-bool is_marked(const fs::path& folder) { return fs::is_regular_file(folder / ctest_mark); }
+bool is_from_ctest(const fs::path& folder) {
+  const auto plan = plan_in(folder);
+  return plan && !plan->ctest_run.empty();
+}
 
-std::vector<fs::path> files_of_a_run(const fs::path& folder) {
-  auto files = entries_of(folder);
-  std::erase_if(files, [](const fs::path& file) {
-    return !contains(std::array{"plan.json", "journals", "logs", "expected.toml", "results.json", "junit.xml",
-                                "report.html", "halted", "stuck-calls"},
-                     file.filename().string());
-  });
+// Release 0.2.0 did not say in its plan whether ctest or `ipc-cts run` wrote it.
+bool may_be_from_ctest(const fs::path& folder) {
+  const auto plan = plan_in(folder);
+  return plan && (!plan->ctest_run.empty() || (plan->version == "0.2.0" && !fs::exists(folder / manifest_file_name)));
+}
+
+// Those that exist of the files that a run may write, by their paths in the folder. The plan comes last.
+std::vector<fs::path> files_with_a_runs_names(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const auto& [name, extension] : {std::pair{"journals", ".jsonl"}, {"logs", ".log"}}) {
+    for (const auto& file : entries_of(folder / name)) {
+      const std::string stem = file.stem();
+      if (file.extension() == extension && is_case_id(stem.substr(0, stem.find('-'))))
+        files.push_back(name / file.filename());
+    }
+  }
+  for (const char* name :
+       {"expected.toml", "results.json", "junit.xml", "report.html", "halted", "stuck-calls", "plan.json"}) {
+    if (fs::exists(fs::symlink_status(folder / name))) files.emplace_back(name);
+  }
   return files;
 }
 
-// Release 0.2.0 left no mark, so its ctest's results cannot be told from those of `ipc-cts run`.
-bool may_be_from_an_earlier_ctest(const ResultsFolder& folder) try {
-  return files_of_a_run(folder.path()) == entries_of(folder.path()) && folder.read_plan().version == "0.2.0";
-} catch (const Error&) {
-  return false;
+std::vector<fs::path> files_of_its_run(const fs::path& folder) {
+  if (!may_be_from_ctest(folder)) return {};
+  auto files = files_with_a_runs_names(folder);
+  if (plan_in(folder)->expected.empty()) std::erase(files, "expected.toml");
+  return files;
 }
 
-// What has no mark is kept for good, and takes the place of nothing.
-void set_aside(const fs::path& folder) {
-  const bool is_ours = is_marked(folder);
+// What may not be ctest's is kept for good, and takes the place of nothing.
+fs::path place_for_results_of(const fs::path& folder) {
   const std::string first = (folder / "").parent_path().string() + ".previous";
-  fs::path previous = first;
-  for (int number = 2; fs::exists(fs::symlink_status(previous)) && !(is_ours && is_marked(previous)); ++number)
-    previous = fmt::format("{}-{}", first, number);
-  make_folder(previous);
-  if (is_ours) write_file(previous / ctest_mark, "");
-  for (const auto& file : files_of_a_run(previous)) fs::remove_all(file);
-  for (const auto& file : files_of_a_run(folder)) fs::rename(file, previous / file.filename());
-  say("The previous results are now in " + previous.string() + "\n");
+  for (int number = 1;; ++number) {
+    fs::path place = number == 1 ? first : fmt::format("{}-{}", first, number);
+    if (!fs::exists(fs::symlink_status(place))) return place;
+    const bool both_are_ours = (is_from_ctest(folder) || !may_be_from_ctest(folder)) && is_from_ctest(place);
+    if (both_are_ours && files_of_its_run(place) == files_with_a_runs_names(place)) return place;
+  }
 }
 
 }  // namespace
 
-bool is_marked_by(const ResultsFolder& folder, const std::string& run) {
-  return try_read(folder.path() / ctest_mark) == run;
+bool was_set_up_by(const ResultsFolder& folder, const std::string& run) {
+  const auto plan = plan_in(folder.path());
+  return plan && plan->ctest_run == run;
 }
 
-void claim_for_ctest(const ResultsFolder& folder, const std::string& run) {
+void clear_for_ctest(const ResultsFolder& folder) {
   const Descriptor lock = folder.lock();
-  if (!entries_of(folder.path()).empty() && !is_marked(folder.path()) && !may_be_from_an_earlier_ctest(folder)) {
-    fail("{} holds files that ctest did not write. Set IPC_CTS_OUT to a new or empty folder", folder.path().string());
+  const fs::path& path = folder.path();
+  const auto own = files_of_its_run(path);
+  const fs::path previous = place_for_results_of(path);
+  const auto refuse = [&](const fs::path& file) {
+    fail("{} holds files that ctest did not write, such as {}. Move them, or set IPC_CTS_OUT to a new folder",
+         path.string(), file.string());
+  };
+  for (const auto& file : files_with_a_runs_names(path)) {
+    if (!contains(own, file)) refuse(file);
   }
-  if (!files_of_a_run(folder.path()).empty()) set_aside(folder.path());
-  write_file(folder.path() / ctest_mark, run);
+  // After a failed set-up, only the previous results show that the folder has been ctest's.
+  if (own.empty() && !entries_of(path).empty() && !may_be_from_ctest(previous))
+    refuse(entries_of(path).front().filename());
+  if (own.empty()) return;
+  for (const auto& file : files_of_its_run(previous)) fs::remove(previous / file);
+  for (const auto& file : own) {
+    make_folder((previous / file).parent_path());
+    fs::rename(path / file, previous / file);
+  }
+  std::error_code not_empty;
+  for (const char* name : {"journals", "logs"}) fs::remove(path / name, not_empty);
+  say("The previous results are now in " + previous.string() + "\n");
 }
 
 }  // namespace cts

@@ -1,14 +1,14 @@
-// The results folder that ctest uses again and again. A mark in it says that ctest wrote it, and in which run.
+// The results folder that ctest uses again and again. Its plan says which run of ctest wrote it, if one did.
 #pragma once
 
 #include "storage/results_folder.hpp"
 
 namespace cts {
 
-bool is_marked_by(const ResultsFolder& folder, const std::string& run);
+bool was_set_up_by(const ResultsFolder& folder, const std::string& run);
 
-// Moves the last run's files aside, and marks the folder. It moves and deletes only what a run of ctest wrote. Throws
-// if the folder holds something else and has no mark.
-void claim_for_ctest(const ResultsFolder& folder, const std::string& run);
+// Moves the last run's files aside. It moves and deletes only what such a run wrote. Throws, having changed nothing, if
+// the folder is somebody else's or a file of theirs is in the way.
+void clear_for_ctest(const ResultsFolder& folder);
 
 }  // namespace cts
