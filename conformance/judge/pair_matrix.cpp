@@ -23,7 +23,8 @@ bool PairRow::has_moved_data() const {
 }
 
 bool PairRow::passes() const {
-  return std::all_of(cells.begin(), cells.end(), [&](const auto& entry) { return passes(entry.first); });
+  return (status <= Status::pass || status == Status::fail) &&
+         std::all_of(cells.begin(), cells.end(), [&](const auto& entry) { return passes(entry.first); });
 }
 
 std::vector<PairRow> pair_matrix(const std::vector<CaseResult>& cases, const Platform& platform,

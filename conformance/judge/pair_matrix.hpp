@@ -23,7 +23,7 @@ struct PairRow {
   [[nodiscard]] bool passes(Mechanism mechanism) const;
   [[nodiscard]] bool fails() const;
   [[nodiscard]] bool has_moved_data() const;
-  [[nodiscard]] bool passes() const;  // in every column that it has
+  [[nodiscard]] bool passes() const;  // in every column that it has, and nothing about it was cut short
 };
 
 // A row for each pair that was planned or has a finding, 0->0 included.

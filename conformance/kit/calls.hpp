@@ -118,7 +118,7 @@ void check_refused(const std::string& name, const std::string& claim, Result see
 template <class Result>
 void note_release(Result result, const char* call, Site site = Site{}) {
   // An object that outlives the runtime has gone with it.
-  if (result == Result{} || static_cast<int>(result) == cudaErrorCudartUnloading) return;
+  if (result == Result{} || (static_cast<int>(result) == cudaErrorCudartUnloading && this_rank().is_leaving())) return;
   this_rank().report({.kind = RecordKind::unreleased, .value = function_in(call) + ": " + text(result)}, site);
 }
 

@@ -166,6 +166,9 @@ class Rank {
 
   virtual void note_latch(LatchStep /*step*/) {}
 
+  // Whether its last round is over.
+  [[nodiscard]] virtual bool is_leaving() const { return false; }
+
   [[nodiscard]] virtual Room room() const { return {}; }
 
   void report(Record record, Site site = Site{}) {

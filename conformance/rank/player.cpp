@@ -40,6 +40,7 @@ class ArenaRank final : public Rank {
       role.play(*this);
       member_.finish_round();
     }
+    is_leaving_ = true;
   }
 
   void meet(const std::string& name, Site site) override {
@@ -86,6 +87,8 @@ class ArenaRank final : public Rank {
 
   void note_latch(LatchStep step) override { member_.note_latch(step); }
 
+  [[nodiscard]] bool is_leaving() const override { return is_leaving_; }
+
   [[nodiscard]] Room room() const override {
     Room found{member_.briefing().context_bytes, member_.briefing().roles.size() - 1};
     for (int gpu = 0; member_.briefing().nvml_reads_memory && gpu < gpus(); ++gpu) {
@@ -130,6 +133,7 @@ class ArenaRank final : public Rank {
   std::thread::id main_thread_ = std::this_thread::get_id();
   std::mutex mutex_;
   bool is_disruptive_ = false;
+  bool is_leaving_ = false;
   bool has_failed_to_release_ = false;
   int steps_listed_ = 0;
   std::set<std::pair<std::optional<Pair>, std::string>> passed_;

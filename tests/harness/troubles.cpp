@@ -95,13 +95,26 @@ cudaError_t cudaDriverGetVersion(int* driverVersion) {
 
 int nvmlDeviceGetComputeRunningProcesses_v3(void* device, unsigned* count, void* entries) {
   constexpr int not_supported = 3;
+  constexpr int unknown = 999;
+  if (has("process_list_fails")) return unknown;
   return has("no_process_list") ? not_supported : NEXT(nvmlDeviceGetComputeRunningProcesses_v3)(device, count, entries);
+}
+
+cudaError_t cudaIpcCloseMemHandle(void* devPtr) {
+  int gpu = 0;
+  const cudaError_t result = NEXT(cudaIpcCloseMemHandle)(devPtr);
+  return has("closes_fail_on_gpu_3") && cudaGetDevice(&gpu) == cudaSuccess && gpu == 3 ? cudaErrorUnknown : result;
+}
+
+int nvmlDeviceGetTopologyCommonAncestor(void* one, void* other, int* level) {
+  constexpr int gpu_is_lost = 15;
+  return has("topology_is_lost") ? gpu_is_lost : NEXT(nvmlDeviceGetTopologyCommonAncestor)(one, other, level);
 }
 
 cudaError_t cudaFree(void* devPtr) { return has("cudaFree") ? cudaErrorUnknown : NEXT(cudaFree)(devPtr); }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  return has("cudaEventDestroy") ? cudaErrorUnknown : NEXT(cudaEventDestroy)(event);
+  return has("cudaEventDestroy") ? cudaErrorCudartUnloading : NEXT(cudaEventDestroy)(event);
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
