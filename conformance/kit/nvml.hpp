@@ -14,8 +14,13 @@ namespace cts::nvml {
 using Result = int;
 inline constexpr Result success = 0;
 inline constexpr Result not_supported = 3;
+inline constexpr Result no_permission = 4;
 inline constexpr Result insufficient_size = 7;
+inline constexpr Result timeout = 10;
 inline constexpr Result library_not_found = 12;
+inline constexpr Result function_not_found = 13;
+inline constexpr Result gpu_is_lost = 15;
+inline constexpr Result reset_required = 16;
 
 using Device = struct OpaqueDevice*;
 

@@ -97,6 +97,8 @@ TEST_F(Unanswered, ACapabilityQueryThatFailsIsNotALack) {
   EXPECT_TRUE(ends(with_driver("attribute 125", "12010"), 2, "cuDeviceGetAttribute(125) returned the error 1"));
   EXPECT_TRUE(ends(with_driver("attribute 128", "13000"), 2, "does not say what it supports"));
   EXPECT_TRUE(ends(with_driver("attribute 128", "12010"), 0));  // It is newer than that driver.
+  EXPECT_TRUE(ends(with_driver("process_list_fails", "13000"), 2, "RunningProcesses_v3 returned the error 999"));
+  EXPECT_TRUE(ends(with_driver("topology_is_lost", "13000"), 2, "CommonAncestor returned the error 15"));
   EXPECT_TRUE(ends(with_driver("link_attributes", "13000"), 2, "cannot answer the query about atomics"));
 }
 
