@@ -45,7 +45,7 @@ void sort_largest_first(std::vector<Item>& items, Size size) {
 
 ExitCode Comparison::code() const {
   if (groups.size() > 1) return ExitCode::red;
-  return silent.empty() && shares_enough() ? ExitCode::green : ExitCode::unjudged;
+  return silent.empty() && shares_enough() && unlearnt_cases == 0 ? ExitCode::green : ExitCode::unjudged;
 }
 
 std::uint32_t Fleet::Numbering::operator()(const std::string& text) {
@@ -87,7 +87,7 @@ void Fleet::note_case(Member& member, const CaseResult& result, const Platform& 
   bool is_whole = true;
   for (const Check& check : result.checks) {
     // Neither another tenant of the GPU nor the rights of whoever ran the suite make a machine odd.
-    if (check.status == Status::inconclusive || (check.need && is_privilege(*check.need))) {
+    if (check.is_unlearnt() || check.status == Status::inconclusive || (check.need && is_privilege(*check.need))) {
       is_whole = false;
       continue;
     }
@@ -108,11 +108,13 @@ void Fleet::tally_cases(const std::vector<CaseResult>& cases) {
   for (const CaseResult& result : cases) {
     const auto any = [&](const auto& test) { return std::any_of(result.checks.begin(), result.checks.end(), test); };
     CaseTally& tally = own[result.run.id];
-    if (any([](const Check& check) { return check.is_unlearnt(); })) continue;
+    tally.is_unlearnt |= result.verdict == Verdict::unjudged;
+    if (result.verdict == Verdict::unjudged) continue;
     (any([](const Check& check) { return check.is_answer() || is_failure(check.status); }) ? tally.answered
                                                                                            : tally.excused) = 1;
   }
   for (const auto& [id, tally] : own) {
+    tallies_[id].is_unlearnt |= tally.is_unlearnt;
     tallies_[id].answered += tally.answered;
     tallies_[id].excused += tally.answered == 0 ? tally.excused : 0;
   }
@@ -222,6 +224,7 @@ Comparison Fleet::compare() const {
     sort_largest_first(variation.members_by_value, [](const auto& entry) { return entry.second.size(); });
   }
   for (const auto& [id, tally] : tallies_) {
+    comparison.unlearnt_cases += tally.is_unlearnt ? 1 : 0;
     if (tally.excused > 0 && tally.answered + tally.excused == members_.size()) continue;
     ++comparison.cases;
     comparison.shared_cases += tally.answered == members_.size() ? 1 : 0;

@@ -43,8 +43,9 @@ struct Comparison {
   std::vector<std::pair<std::string, std::string>> silent{};  // a member with no results, and why
   std::size_t simulated = 0;
   std::size_t faulty = 0;
-  std::size_t cases = 0;         // that some run planned, and that a machine or its user was not simply unable to run
-  std::size_t shared_cases = 0;  // of those, the ones that every run has a result for
+  std::size_t cases = 0;           // that some run planned, and that a machine or its user was not simply unable to run
+  std::size_t shared_cases = 0;    // of those, the ones that every run has a result for
+  std::size_t unlearnt_cases = 0;  // that some run planned and has no answer for
 
   // Agreement in a few cases says little about the rest.
   [[nodiscard]] bool shares_enough() const { return shared_cases > 0 && shared_cases * 10 >= cases * 9; }
@@ -53,6 +54,9 @@ struct Comparison {
 
 class Fleet {
  public:
+  // The catalogue says which cases run on one pair of each class of link.
+  explicit Fleet(std::vector<CaseInfo> catalogue = {}) : catalogue_(std::move(catalogue)) {}
+
   void add(const std::string& name, const std::string& platform, const Results& results);
 
   // Throws if the runs have no case in common.
@@ -76,6 +80,7 @@ class Fleet {
   struct CaseTally {
     std::size_t answered = 0;
     std::size_t excused = 0;  // by a lack or a neighbour
+    bool is_unlearnt = false;
   };
 
   // Gives each distinct text a number, from zero.
@@ -95,6 +100,7 @@ class Fleet {
   [[nodiscard]] std::vector<Contrast> contrasts(const Values& usual, const Values& here) const;
   [[nodiscard]] std::vector<SlowPair> slow_pairs() const;
 
+  std::vector<CaseInfo> catalogue_;
   Numbering traits_;
   Numbering scopes_;
   Numbering values_{{"absent"}, {{"absent", 0}}};

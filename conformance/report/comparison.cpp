@@ -89,10 +89,13 @@ void print_comparison(const Comparison& comparison) {
     say(fmt::format("DIFFERENT: {} behave in {} ways{}\n", counted(runs, "run"), comparison.groups.size(), missing),
         Colour::red);
   } else {
+    const std::string lost = comparison.unlearnt_cases == 0 ? ""
+                                                            : fmt::format(", and some run has no answer for {}",
+                                                                          counted(comparison.unlearnt_cases, "case"));
     const bool is_whole = comparison.code() == ExitCode::green;
     say(fmt::format("{}: {} alike in {}{} of {}{}\n", is_whole ? "THE SAME" : "INCOMPLETE", counted(runs, "run"),
                     comparison.shares_enough() ? "" : "only ", comparison.shared_cases,
-                    counted(comparison.cases, "case"), missing),
+                    counted(comparison.cases, "case"), lost + missing),
         colour_of(comparison.code()));
   }
 }
@@ -104,6 +107,7 @@ Json comparison_json(const Comparison& comparison) {
             {"exit_code", static_cast<int>(comparison.code())},
             {"cases", comparison.cases},
             {"shared_cases", comparison.shared_cases},
+            {"unlearnt_cases", comparison.unlearnt_cases},
             {"groups", Json::array()},
             {"settings", Json::object()},
             {"not_compared", Json::object()},

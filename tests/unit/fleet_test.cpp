@@ -72,6 +72,19 @@ TEST(Fleets, ANeedThatAnEarlierReleaseDidNotProbeMakesNobodyOdd) {
   EXPECT_EQ(compared({node_with(usual_outcomes), node_with(usual_outcomes, 20, probed)}).code(), ExitCode::green);
 }
 
+TEST(Fleets, OneCaseWithNoAnswerAmongManyIsNeitherTheSameNorDifferent) {
+  Results whole = node_with(usual_outcomes);
+  for (int number = 0; number < 50; ++number)
+    whole.cases.push_back(
+        judge_case({.id = fmt::format("a.{}", number), .outcomes = usual_outcomes}, {}, whole.plan.platform));
+  for (const Status status : {Status::inconclusive, Status::incomplete, Status::error}) {
+    Results cut = whole;
+    cut.cases.front() = node_with({{"completed", status}}).cases.front();
+    EXPECT_EQ(compared({whole, cut}).code(), ExitCode::unjudged);
+    EXPECT_EQ(compared({cut, cut}).code(), ExitCode::unjudged);
+  }
+}
+
 TEST(Fleets, ASlowPairIsOnlyAdvice) {
   const Comparison found = compared({node_with(usual_outcomes, 20), node_with(usual_outcomes, 10),
                                      node_with(usual_outcomes, 17), node_with(usual_outcomes, 21)});
