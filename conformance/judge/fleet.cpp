@@ -1,6 +1,7 @@
 #include "judge/fleet.hpp"
 
 #include "base/text.hpp"
+#include "model/schedule.hpp"
 
 namespace cts {
 namespace {
@@ -33,6 +34,21 @@ std::map<std::string, std::string> settings_of(const Results& results) {
           {"injected fault", or_none(results.fault)},
           {"simulated machine", or_none(results.simulated)},
           {"ipc-cts version", results.plan.version}};
+}
+
+// What each pair is called when runs are compared: by its GPUs' places on the bus, so that their numbers do not matter.
+// A pair that stands for its class of link is called as the first of that class.
+std::map<Pair, std::string> common_labels(const Platform& platform, bool stand_for_classes) {
+  const std::vector<int> order = platform.in_bus_order();
+  std::map<Pair, std::string> labels;
+  std::map<std::pair<std::string, bool>, std::string> firsts;
+  for (const Pair places : platform.ordered_pairs()) {
+    const Pair pair{order[static_cast<std::size_t>(places.source)],
+                    order[static_cast<std::size_t>(places.destination)]};
+    const std::string& first = firsts.emplace(link_class(pair, platform), places.label()).first->second;
+    labels[pair] = stand_for_classes ? first : places.label();
+  }
+  return labels;
 }
 
 template <class Item, class Size>
@@ -75,8 +91,8 @@ void Fleet::note_platform(Member& member, const Results& results) {
         note(member, platform_scope, name_of(need), platform.offers(need) ? "has it" : "lacks it");
     if (!platform.has_probed(need)) member.unprobed.insert(trait);
   }
-  for (const Pair pair : platform.ordered_pairs()) {
-    note(member, platform_scope, pair.label(),
+  for (const auto& [pair, label] : common_labels(platform, false)) {
+    note(member, platform_scope, label,
          cell(platform.probed_links, pair) + (cell(platform.peers, pair) ? ", peers" : ", not peers"));
   }
   for (const auto& [trait, value] : settings_of(results))
@@ -84,6 +100,8 @@ void Fleet::note_platform(Member& member, const Results& results) {
 }
 
 void Fleet::note_case(Member& member, const CaseResult& result, const Platform& platform) {
+  const CaseInfo* info = find_case(catalogue_, result.run.id);
+  const auto labels = common_labels(platform, info != nullptr && info->shape == Shape::each_link);
   bool is_whole = true;
   for (const Check& check : result.checks) {
     // Neither another tenant of the GPU nor the rights of whoever ran the suite make a machine odd.
@@ -92,7 +110,11 @@ void Fleet::note_case(Member& member, const CaseResult& result, const Platform& 
       continue;
     }
     const bool is_plain = check.status == Status::pass || check.status == Status::unsupported;
-    note(member, result.run.id, check.name, name_of(check.status) + (is_plain ? "" : " " + check.value));
+    const bool has_label =
+        check.pair && labels.contains(*check.pair) && check.name.starts_with(check.pair->label() + "/");
+    note(member, result.run.id,
+         has_label ? labels.at(*check.pair) + check.name.substr(check.name.find('/')) : check.name,
+         name_of(check.status) + (is_plain ? "" : " " + check.value));
   }
   if (is_whole) member.whole_cases.insert(scopes_(result.run.id));
   member.alone.cases_failing += result.verdict >= Verdict::unjudged ? 1 : 0;

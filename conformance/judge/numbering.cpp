@@ -68,10 +68,7 @@ class NumberingSearch {
 std::optional<Numbering> find_numbering(const ExpectedFile& file, const Platform& platform) {
   if (file.links.size() != platform.gpus.size()) return std::nullopt;
   // Of several that fit, the order on the bus is the likeliest to be the one that was recorded.
-  Numbering order(platform.gpus.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](int one, int other) { return platform.gpu(one).pci < platform.gpu(other).pci; });
+  const Numbering order = platform.in_bus_order();
   if (file.peers.size() == file.links.size()) {
     if (auto found =
             NumberingSearch{kinds_of(file.links, file.peers), kinds_of(platform.probed_links, platform.peers), order}

@@ -1,5 +1,7 @@
 #include "model/platform.hpp"
 
+#include <numeric>
+
 #include "base/text.hpp"
 
 namespace cts {
@@ -29,6 +31,13 @@ bool Platform::are_mutual_peers(Pair pair) const {
 
 int Platform::gpus_installed() const {
   return std::max({gpus_on_bus.value_or(0), gpus_in_nvml.value_or(0), gpu_count()});
+}
+
+std::vector<int> Platform::in_bus_order() const {
+  std::vector<int> order(gpus.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int one, int other) { return gpu(one).pci < gpu(other).pci; });
+  return order;
 }
 
 std::vector<Pair> Platform::ordered_pairs() const {

@@ -97,6 +97,9 @@ struct Platform {
   // Those that are hidden from CUDA too, as far as the PCI bus and NVML show them.
   [[nodiscard]] int gpus_installed() const;
 
+  // The GPUs in the order of their PCI addresses, which no variable changes.
+  [[nodiscard]] std::vector<int> in_bus_order() const;
+
   // Every ordered pair of different GPUs.
   [[nodiscard]] std::vector<Pair> ordered_pairs() const;
 

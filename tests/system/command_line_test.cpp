@@ -83,11 +83,14 @@ TEST_F(CommandLine, ALostGpuOrCapabilityIsRed) {
 }
 
 TEST_F(CommandLine, RenumberingHealthyGpusChangesNoVerdict) {
+  run({"peer.*", "context.*", "--sim", "pxb-4"});
+  const std::string in_order = folder();
   for (const char* order : {"2,0,3,1", "3,2,1,0", "0,2,1,3"}) {
     const Ran ran = run({"peer.*", "context.*", "--sim", "pxb-4"}, {{"CUDA_VISIBLE_DEVICES", order}});
     EXPECT_TRUE(ends(ran, 0, "sim-pxb-4.toml")) << order;
     EXPECT_FALSE(has(ran.text, "unlike the expected file"));
     EXPECT_FALSE(has(ran.text, " new"));
+    EXPECT_TRUE(ends(ipc_cts({"compare", in_order, folder()}), 0, "THE SAME")) << order;
   }
   EXPECT_TRUE(ends(run({"peer.lazy_scope", "--sim", "pxb-4", "--fault", "lazy_open_enables_both_ways"},
                        {{"CUDA_VISIBLE_DEVICES", "2,0,3,1"}}),

@@ -14,8 +14,9 @@ std::string name_of_run(const std::string& path, const Plan& plan) {
 
 ExitCode compare_command(const Options& options) {
   if (options.words.size() < 2) fail("compare needs at least two results folders");
-  const Standard standard = Installation{}.standard();  // Expected files would only hide what the runs did.
-  Fleet fleet;
+  const Installation installation;
+  const Standard standard = installation.standard();  // Expected files would only hide what the runs did.
+  Fleet fleet{installation.cases()};
   std::vector<std::pair<std::string, std::string>> silent;
   for (const auto& path : options.words) {
     Results results;
