@@ -179,7 +179,9 @@ TEST_F(Verify, NoticesASummaryThatSaysOtherThanTheJournals) {
       {"results.json", "/exit_code", 1, "exit_code"},
       {"results.json", "/seed", 1, "seed"},
       {"results.json", "/pairs/0/pair/1", 1, "pairs"},
-      {"results.json", "/cases/7/verdict", "expected", "the verdicts of memory.handle_after_reuse"}};
+      {"results.json", "/cases/7/verdict", "expected", "memory.handle_after_reuse"},
+      {"results.json", "/cases/0/checks/0/pair", {0, 7}, "memory.atomics"},
+      {"results.json", "/cases/0/measurements/0", {{"value", 1}}, "memory.atomics"}};
   for (const auto& edit : edits) {
     edit_json(std::get<0>(edit), [&](Json& json) { json[Json::json_pointer{std::get<1>(edit)}] = std::get<2>(edit); });
     expect_denied("disagrees with the journals about " + std::get<3>(edit));

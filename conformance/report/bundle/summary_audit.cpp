@@ -5,11 +5,14 @@
 namespace cts {
 namespace {
 
-Json verdicts_of(const Json& one_case) {
+Json gist_of(const Json& one_case) {
   const auto verdict = [](const Json& of) { return of.at("verdict") == "noted" ? Json("known") : of.at("verdict"); };
-  Json verdicts{verdict(one_case)};
-  for (const Json& check : one_case.at("checks")) verdicts.push_back({check.at("claim"), verdict(check)});
-  return verdicts;
+  Json gist{verdict(one_case), one_case.at("measurements"), one_case.at("libraries")};
+  for (const Json& check : one_case.at("checks")) {
+    gist.push_back(verdict(check));
+    for (const char* key : {"claim", "pair", "wanted", "detail"}) gist.push_back(check.value(key, Json{}));
+  }
+  return gist;
 }
 
 // Release 0.2.0 has rows only for the pairs that moved data, and gives a row no status.
@@ -51,8 +54,7 @@ std::vector<std::string> summary_defects(const Json& stated_results, const Resul
   compare("diagnosis", gist(stated_results.at("diagnosis")), gist(ours["diagnosis"]));
   for (const Json& one_case : stated_results.at("cases")) {
     for (const CaseResult& result : results.cases) {
-      if (one_case.at("id") == result.run.id)
-        compare("the verdicts of " + result.run.id, verdicts_of(one_case), verdicts_of(case_json(result)));
+      if (one_case.at("id") == result.run.id) compare(result.run.id, gist_of(one_case), gist_of(case_json(result)));
     }
   }
   return defects;
