@@ -62,6 +62,11 @@ std::optional<std::string> try_read(const fs::path& path, std::size_t limit) {
   return bytes.substr(0, size);
 }
 
+bool can_be_read_again(const fs::path& path) {
+  const auto is_below = [&](const char* start) { return path.string().starts_with(start); };
+  return fs::is_regular_file(path) && !is_below("/dev/fd/") && !is_below("/dev/stdin") && !is_below("/proc/");
+}
+
 std::string read_tail(const fs::path& path, std::size_t limit) {
   const Descriptor file{open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)};
   const auto size = static_cast<std::size_t>(std::max<off_t>(lseek(file.get(), 0, SEEK_END), 0));

@@ -24,6 +24,9 @@ std::string read_text(const fs::path& path, std::size_t limit);
 // The first `limit` bytes. For sysfs and procfs, where a missing or unreadable file is an answer.
 std::optional<std::string> try_read(const fs::path& path, std::size_t limit = 1U << 16U);
 
+// Whether the name will mean the same bytes to a later command, as a pipe's or /dev/stdin will not.
+bool can_be_read_again(const fs::path& path);
+
 std::string sha256_of_file(const fs::path& path);
 
 // The last `limit` bytes; none if the file cannot be read.

@@ -155,10 +155,8 @@ class CommandLine {
     add_selection(run);
     add_profile(run);
     add_expected(run);
-    auto* out =
-        add_text(run, "--out", options_.folder, "DIR", "A new folder for the results (under ./ipc-cts-results)");
-    run.add_flag("--resume", options_.resume, "Finish the run in --out, with the options that it began with")
-        ->needs(out);
+    add_text(run, "--out", options_.folder, "DIR", "A new folder for the results (under ./ipc-cts-results)");
+    run.add_flag("--resume", options_.resume, "Finish the run in --out, with the options that it began with");
     run.add_option("--repeat", options_.repeat, "Run the selection this many times")
         ->type_name("N")
         ->check(CLI::Range(1, 100000));

@@ -88,8 +88,7 @@ Plan make_plan(const Options& options, const std::vector<CaseInfo>& cases, const
 
 void begin_folder(const ResultsFolder& folder, Plan& plan, const Standard& standard) {
   if (plan.expected.empty()) return folder.begin(plan);
-  if (!fs::is_regular_file(plan.expected) || plan.expected.starts_with("/dev/"))
-    plan.expected = folder.stored_expected_file();
+  if (!can_be_read_again(plan.expected)) plan.expected = folder.stored_expected_file();
   folder.begin(plan, standard.file->source);
 }
 

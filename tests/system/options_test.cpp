@@ -18,6 +18,8 @@ TEST_F(Options, ResumeTakesTheSameOptionsAndNoOthers) {
     return ipc_cts(words, variables);
   };
   EXPECT_TRUE(ends(resume(first), 0));
+  EXPECT_TRUE(ends(ipc_cts({"run", "--resume"}, {{"IPC_CTS_OUT", folder()}}), 0));
+  EXPECT_TRUE(ends(ipc_cts({"run", "--resume"}), 2, "needs --out"));
   for (const Words& other : std::vector<Words>{{"--seed", "6"},
                                                {"--repeat", "1"},
                                                {"--profile", "full"},

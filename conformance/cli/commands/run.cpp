@@ -18,6 +18,7 @@ ExitCode carry_out(const Plan& plan, const Standard& standard, const Target& tar
 ExitCode run_command(const Options& options) {
   const Installation installation;
   if (options.resume) {
+    if (options.folder.empty()) fail("--resume needs --out");
     const ResultsFolder folder{options.folder};
     if (fs::exists(folder.path() / manifest_file_name))
       fail("{} is a bundle; finish it with certify --resume", options.folder);
