@@ -35,7 +35,9 @@ TEST_F(OthersFiles, ThatAppearDuringARunWithARanksNumberAreSpared) {
   const Ran ran = in_a_container(R"sh(
     "$0" run isolation.pid_namespace --repeat 10 --sim single --out "$1/out" & run=$!
     count=1
-    while kill -0 $run 2>/dev/null; do count=$((count + 1)); : >cuda.shm.0.1.$count; : >cuda.shm.3e8.1.$count; done
+    while kill -0 $run 2>/dev/null; do
+      count=$((count + 1)); : >cuda.shm.0.1.$count; : >cuda.shm.3e8.1.$count; sleep 0.005
+    done
     wait $run; echo "made $((2 * count - 2)), and left $(ls | wc -l)"; [ $((2 * count - 2)) = "$(ls | wc -l)" ])sh");
   EXPECT_TRUE(ends(ran, 0, "GREEN"));
 }
