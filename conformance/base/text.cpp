@@ -76,6 +76,12 @@ std::string shell_line(const std::vector<std::string>& words) {
   return joined(quoted, " ");
 }
 
+std::vector<std::string> libraries_in(const std::string& variable) {
+  const std::string spaced = replaced(variable, ":", " ");
+  const auto words = words_of(spaced);
+  return {words.begin(), words.end()};
+}
+
 std::string printable(std::string_view text) {
   std::string result{text};
   const auto steers = [](unsigned char letter) { return letter != '\n' && letter != '\t' && std::iscntrl(letter); };

@@ -20,6 +20,9 @@ std::string counted(std::size_t count, std::string_view noun);
 std::string shell_word(std::string_view word);
 std::string shell_line(const std::vector<std::string>& words);
 
+// The libraries in a value of LD_PRELOAD.
+std::vector<std::string> libraries_in(const std::string& variable);
+
 // Replaces control characters, so that text from a file or a driver cannot steer a terminal.
 std::string printable(std::string_view text);
 

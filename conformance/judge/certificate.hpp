@@ -14,6 +14,7 @@ struct Certificate {
   std::vector<std::string> details{};
   std::vector<std::string> relied_on{};  // failures that contradict no documentation
   std::vector<std::string> uncovered{};
+  std::vector<std::string> ran_under{};   // all that stood between the cases and the driver
   Ground gravest = Ground::not_hardware;  // of the denials
   std::string gravest_denial{};           // the first on that ground
 

@@ -24,13 +24,16 @@ std::map<std::string, std::string> settings_of(const Results& results) {
         std::any_of(bridges.begin(), bridges.end(), [](const Bridge& one) { return one.acs == Acs::redirect; });
   }
   const auto or_none = [](const std::string& text) { return text.empty() ? "none" : text; };
+  const auto or_unknown = [](const std::string& text) { return text.empty() ? "unknown" : text; };
   return {{"GPU model", joined(models)},
-          {"driver", platform.driver.empty() ? "unknown" : platform.driver},
+          {"driver", or_unknown(platform.serving_driver())},
+          {"kernel module", or_unknown(platform.driver)},
           {"runtime", platform.runtime},
           {"kernel", platform.host.kernel},
           {"IOMMU", joined(iommus)},
           {"GPUs below ACS redirect", std::to_string(redirects)},
           {"preload", or_none(results.plan.preload)},
+          {"layers", or_none(joined(results.layers))},
           {"injected fault", or_none(results.fault)},
           {"simulated machine", or_none(results.simulated)},
           {"ipc-cts version", results.plan.version}};

@@ -65,6 +65,14 @@ class Interpreter {
     if (!served.fault.empty()) run_.fault = served.fault;
   }
 
+  void take(const record::Loaded& loaded, const Record& /*at*/) {
+    if (!loaded.is_libcuda) return add_once(run_.layers, loaded.path);
+    // The earlier one stood in for this one.
+    if (!run_.libcuda.empty() && run_.libcuda != loaded.path && !contains(run_.layers, loaded.path))
+      add_once(run_.layers, run_.libcuda);
+    if (!contains(run_.layers, loaded.path)) run_.libcuda = loaded.path;
+  }
+
   void take(const record::Spoiled& spoiled, const Record& at) {
     for (std::size_t index = latched_at_[at.role]; index < findings_.size(); ++index) {
       Outcome& finding = findings_[index];

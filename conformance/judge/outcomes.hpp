@@ -105,6 +105,8 @@ struct CaseRun {
   std::vector<WeakenedTwin> twins{};
   std::vector<std::string> completed{};  // the completion name of each round that ended normally
   std::vector<std::string> libraries{};  // that served the ranks' calls, by their own report
+  std::string libcuda{};                 // likewise; empty if no rank loaded it
+  std::vector<std::string> layers{};
   std::string simulated{};
   std::string fault{};
   bool fault_fired = false;

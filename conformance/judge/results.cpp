@@ -57,7 +57,9 @@ Results conclude(Plan plan, std::vector<CaseResult> cases, const Standard& stand
   const Platform& platform = results.plan.platform;
   results.simulated = platform.simulated;
   results.fault = results.plan.fault;
+  results.layers = platform.layers;
   for (const CaseResult& result : results.cases) {
+    for (const auto& layer : result.run.layers) add_once(results.layers, layer);
     if (results.simulated.empty()) results.simulated = result.run.simulated;
     if (results.fault.empty()) results.fault = result.run.fault;
   }

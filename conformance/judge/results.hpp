@@ -58,6 +58,7 @@ struct Results {
   Plan plan{};
   std::string simulated{};  // as the probe and the ranks reported it
   std::string fault{};
+  std::vector<std::string> layers{};  // that the probe or any rank had loaded
   std::string expected_file{};
   std::optional<NearMiss> near_miss{};
   std::vector<Difference> differences{};

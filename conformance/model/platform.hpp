@@ -83,8 +83,11 @@ struct Host {
 };
 
 struct Platform {
-  std::string simulated{};  // the simulated machine that answered the probe; empty on hardware
-  std::string driver{};     // such as 580.178.04; empty without NVML
+  std::string simulated{};    // the simulated machine that answered the probe; empty on hardware
+  std::string driver{};       // the kernel module's version, such as 580.178.04; empty without NVML
+  std::string user_driver{};  // that of `libcuda`, which a forward-compatibility package makes newer; empty if unknown
+  std::string libcuda{};
+  std::vector<std::string> layers{};  // the other libraries that stood between the probe and the driver
   std::string driver_cuda{};
   std::string runtime{};
   std::vector<Gpu> gpus{};  // numbered as CUDA numbers them in the user's environment
@@ -97,6 +100,10 @@ struct Platform {
   Host host{};
   std::vector<Need> has{};
   std::map<std::string, std::string> lacks{};  // the reason for each need that is not in `has`
+
+  // The version that most of CUDA's behaviour goes by: the user-mode driver's, where that is known.
+  [[nodiscard]] const std::string& serving_driver() const { return user_driver.empty() ? driver : user_driver; }
+  [[nodiscard]] bool has_mixed_driver() const { return !driver.empty() && serving_driver() != driver; }
 
   [[nodiscard]] int gpu_count() const { return static_cast<int>(gpus.size()); }
   [[nodiscard]] const Gpu& gpu(int number) const { return gpus.at(static_cast<std::size_t>(number)); }

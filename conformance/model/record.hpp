@@ -103,6 +103,12 @@ struct ServedBy {
   std::string fault{};
 };
 
+// The user-mode driver, or a layer.
+struct Loaded {
+  std::string path{};
+  bool is_libcuda = false;
+};
+
 struct FaultFired {};
 
 struct RoleDone {
@@ -163,8 +169,8 @@ struct End {};
 
 // A new kind also needs its keys in model/record_format.cpp.
 using Body = std::variant<Step, Check, Observation, Measurement, WeakenedTwin, Inconclusive, Unsupported, Unreleased,
-                          Via, Latched, Spoiled, ServedBy, FaultFired, RoleDone, Blocked, GaveUp, Error, Crash, Timeout,
-                          Begin, Launch, Round, RoundEnd, End>;
+                          Via, Latched, Spoiled, ServedBy, Loaded, FaultFired, RoleDone, Blocked, GaveUp, Error, Crash,
+                          Timeout, Begin, Launch, Round, RoundEnd, End>;
 
 }  // namespace cts::record
 

@@ -167,6 +167,15 @@ struct Format<record::ServedBy> {
 };
 
 template <>
+struct Format<record::Loaded> {
+  static constexpr std::string_view name = "loaded";
+  static void keys(auto& loaded, auto key) {
+    key("path", loaded.path);
+    key("libcuda", loaded.is_libcuda);
+  }
+};
+
+template <>
 struct Format<record::FaultFired> {
   static constexpr std::string_view name = "fault_fired";
 };

@@ -17,9 +17,7 @@ std::string answer_of(const char* symbol) {
 }  // namespace
 
 Layers loaded_layers() {
-  const std::string preloads = replaced(environment("LD_PRELOAD"), ":", " ");
-  for (const auto word : words_of(preloads)) {
-    const std::string library{word};
+  for (const auto& library : libraries_in(environment("LD_PRELOAD"))) {
     void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
     if (handle == nullptr) fail("{} is in LD_PRELOAD but did not load; correct its path or remove it", library);
     dlclose(handle);

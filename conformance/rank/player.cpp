@@ -10,6 +10,7 @@
 #include "rank/calls/recorder.hpp"
 #include "rank/calls/replayer.hpp"
 #include "rank/layers.hpp"
+#include "rank/libraries.hpp"
 #include "rank/rank_channel.hpp"
 
 namespace cts {
@@ -57,6 +58,7 @@ class SupervisedRank final : public Rank {
       role.play(*this);
       trace_sync(SyncKind::returned);
       recorder_.reset();
+      report_libraries();
       channel_.finish_round();
     }
     is_leaving_ = true;
@@ -102,6 +104,7 @@ class SupervisedRank final : public Rank {
   void step(const char* text, Site site, bool /*listed*/) override {
     const std::lock_guard lock{mutex_};
     channel_.set_step(text, site.text());
+    report_libraries();
   }
 
   // A case makes a call that is meant to wait for a held stream on a thread of its own.
@@ -129,6 +132,7 @@ class SupervisedRank final : public Rank {
 
   void write(Record record) override {
     const std::lock_guard lock{mutex_};
+    report_libraries();
     const auto* check = record.as<record::Check>();
     if (check != nullptr && check->agrees && !passed_.emplace(record.pair, check->name).second) return;
     // A GPU that was faulted on purpose refuses everything from then on.
@@ -182,16 +186,25 @@ class SupervisedRank final : public Rank {
   void introduce() {
     const Layers layers = loaded_layers();
     channel_.write({record::ServedBy{layers.library, layers.simulated, layers.fault}});
+    libraries_.emplace();
+    report_libraries();
     on_fault_fired([] { this_rank().report(record::FaultFired{}); });
+  }
+
+  void report_libraries() {
+    const std::lock_guard lock{mutex_};
+    if (libraries_ && !is_leaving_)
+      libraries_->tell_news([this](record::Loaded loaded) { channel_.write({std::move(loaded)}); });
   }
 
   RankChannel channel_;
   std::thread::id main_thread_ = std::this_thread::get_id();
-  std::mutex mutex_;
+  std::recursive_mutex mutex_;
   std::size_t role_count_ = channel_.config().roles.size();
   bool is_disruptive_ = false;
   bool is_leaving_ = false;
   bool has_failed_to_release_ = false;
+  std::optional<LibraryWatch> libraries_;  // from the start of a case, whose journal they go to
   std::optional<calls::Recorder> recorder_;
   std::set<std::pair<std::optional<Pair>, std::string>> passed_;
 };

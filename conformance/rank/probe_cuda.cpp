@@ -4,6 +4,7 @@
 #include "kit/driver.hpp"
 #include "kit/kernel_bodies.hpp"
 #include "rank/layers.hpp"
+#include "rank/libraries.hpp"
 #include "rank/probe.hpp"
 
 namespace cts {
@@ -268,6 +269,10 @@ Platform probe_cuda() {
   require_spare_descriptors(rank_descriptors + 2 * platform.gpus.size());
   probe_peers(platform);
   probe_capabilities(platform);
+  const LoadedLibraries libraries = loaded_libraries();
+  platform.libcuda = libraries.libcuda;
+  platform.user_driver = version_of_libcuda(libraries.libcuda);
+  platform.layers = libraries.layers;
   return platform;
 }
 

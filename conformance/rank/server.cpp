@@ -8,6 +8,7 @@
 #include "rank/calls/interpreter.hpp"
 #include "rank/calls/snippets.hpp"
 #include "rank/layers.hpp"
+#include "rank/libraries.hpp"
 #include "rank/player.hpp"
 
 namespace cts {
@@ -49,6 +50,7 @@ class ServingRank final : public Rank {
     report(record::ServedBy{layers.library, layers.simulated, layers.fault});
     on_fault_fired([] { this_rank().report(record::FaultFired{}); });
     while (true) {
+      libraries_.tell_news([this](record::Loaded loaded) { report(std::move(loaded)); });
       if (auto parcel = receive_parcel(socket_.get(), 60)) serve_step(std::move(*parcel));
     }
   }
@@ -123,6 +125,7 @@ class ServingRank final : public Rank {
   }
 
   Descriptor socket_;
+  LibraryWatch libraries_;
   StepRequest request_;
   calls::Interpreter interpreter_{[this](script::Variable /*handle*/) { return handle_in_request(); }};
 };

@@ -45,11 +45,13 @@ std::string without_addresses(std::string text, const Platform& platform) {
 
 // A path may name a user or a host.
 Plan without_paths(Plan plan) {
-  auto libraries = split(replaced(plan.preload, " ", ":"), ':');
+  auto libraries = libraries_in(plan.preload);
   for (auto& library : libraries) {
     if (fs::path{library}.has_parent_path()) library = "." / fs::path{library}.filename();
   }
   plan.preload = joined(libraries, ":");
+  for (auto& layer : plan.platform.layers) layer = fs::path{layer}.filename();
+  plan.platform.libcuda = fs::path{plan.platform.libcuda}.filename();
   plan.sim = fs::path{plan.sim}.filename();
   plan.topology = fs::path{plan.topology}.filename();
   return plan;
@@ -323,7 +325,7 @@ class BugReport {
                                                cell(machine.links, pair), cell(machine.peers, pair) ? "" : "not ",
                                                bridges.empty() ? "none is visible" : joined(bridges))});
     }
-    if (!plan_.preload.empty()) rows += markdown_row({"Preloaded", plan_.preload});
+    for (const auto& [label, value] : layer_fields(plan_)) rows += markdown_row({label, value});
     if (incident_.identifies && !plan_.node.empty()) rows += markdown_row({"Host", plan_.node});
     return "## Platform\n\n" + markdown_table({"What", "Value"}, rows);
   }

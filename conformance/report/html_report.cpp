@@ -30,6 +30,7 @@ Html verdict_header(const Results& results, const Certificate* certificate) {
   const bool is_good = certificate != nullptr ? certificate->is_granted() : results.code == ExitCode::green;
   Html text = Html{"h1", title_of(results, certificate)} + Html{"p", coverage_line(results)} +
               Html{"p", platform_line(results.plan.platform)};
+  for (const auto& [label, value] : layer_fields(results.plan)) text += Html{"p", fmt::format("{}: {}", label, value)};
   text += Html{"p", certificate == nullptr ? verdict_line(results) : std::string{whose_verdict}};
   for (const Remark& remark : remarks_on(results)) text += Html{"p", remark.text};
   Html header{R"(header class="{}")", text, is_good ? "good" : "bad"};
@@ -238,7 +239,7 @@ Html run_part(const Plan& plan, const Fields& provenance) {
                 {"ipc-cts", plan.version},
                 {"Profile", name_of(plan.profile)},
                 {"Seed", std::to_string(plan.seed)},
-                {"Preloaded", plan.preload},
+                {"libcuda", plan.platform.libcuda},
                 {"Links labelled from", plan.topology}};
   fields.insert(fields.end(), provenance.begin(), provenance.end());
   return html_table({"GPU", "Model", "PCI address", "UUID", "IOMMU"}, gpus) + html_fields(fields);

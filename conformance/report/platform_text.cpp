@@ -52,6 +52,8 @@ void print_platform(const Platform& platform) {
   say(platform_line(platform) + "\n", Colour::bold);
   say(fmt::format("Kernel {}; GPUs on the PCI bus: {}\n", platform.host.kernel,
                   platform.gpus_on_bus ? std::to_string(*platform.gpus_on_bus) : "unknown"));
+  if (!platform.libcuda.empty()) say("libcuda: " + platform.libcuda + "\n");
+  if (!platform.layers.empty()) say("Layers: " + joined(platform.layers) + "\n");
   for (int number = 0; number < platform.gpu_count(); ++number) print_gpu(platform.gpu(number), number);
   if (platform.gpu_count() > 1) print_links(platform);
   std::vector<std::string> has(platform.has.size());

@@ -75,7 +75,7 @@ void print_summary(const Results& results) {
 void print_heading(const Plan& plan, const Standard& standard, std::string_view without_file) {
   print_banner(plan.platform.simulated, plan.fault);
   say(platform_line(plan.platform) + "\n", Colour::bold);
-  if (!plan.preload.empty()) say("Preloaded: " + plan.preload + "\n");
+  for (const auto& [label, value] : layer_fields(plan)) say(fmt::format("{}: {}\n", label, value));
   say(fmt::format("{} {}, {}\n", plan.exploring ? "Seed" : "Profile " + name_of(plan.profile) + ", seed", plan.seed,
                   standard.file ? "judged against " + standard.file->name : std::string{without_file}));
 }

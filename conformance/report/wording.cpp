@@ -59,10 +59,22 @@ std::string platform_line(const Platform& platform) {
   for (const auto& [name, count] : models) parts.push_back(fmt::format("{} x {}", count, name));
   std::vector<std::string> links;
   for (const Pair pair : platform.ordered_pairs()) add_once(links, cell(platform.links, pair));
-  return fmt::format("{}{}, driver {} (CUDA {}), runtime {}, {}", joined(parts, " + "),
+  return fmt::format("{}{}, driver {} (CUDA {}){}, runtime {}, {}", joined(parts, " + "),
                      links.empty() ? "" : " (" + joined(links) + ")",
-                     platform.driver.empty() ? "unknown" : platform.driver, platform.driver_cuda, platform.runtime,
+                     platform.serving_driver().empty() ? "unknown" : platform.serving_driver(), platform.driver_cuda,
+                     platform.has_mixed_driver() ? " on kernel module " + platform.driver : "", platform.runtime,
                      host_kind(platform.host));
+}
+
+Fields layer_fields(const Plan& plan) {
+  auto others = plan.platform.layers;
+  for (const fs::path preloaded : libraries_in(plan.preload))
+    std::erase_if(others, [&](const fs::path& layer) { return layer.filename() == preloaded.filename(); });
+  Fields fields{{"Preloaded", plan.preload},
+                {plan.preload.empty() ? "Layers" : "Other layers", joined(others)},
+                {"libcuda", plan.platform.has_mixed_driver() ? plan.platform.libcuda : ""}};
+  std::erase_if(fields, [](const auto& field) { return field.second.empty(); });
+  return fields;
 }
 
 std::string coverage_line(const Results& results) {
@@ -102,6 +114,9 @@ std::vector<Remark> remarks_on(const Results& results) {
   for (const Difference& one : results.differences)
     remarks.push_back({(one.is_red ? "regressed: " : "unlike the expected file: ") + one.text, one.is_red});
   for (const Denial& one : results.unmet) remarks.push_back({one.text, true});
+  for (const auto& layer : results.layers) {
+    if (!contains(results.plan.platform.layers, layer)) remarks.push_back({"some ranks also had the layer " + layer});
+  }
   if (const auto& miss = results.near_miss) {
     constexpr std::size_t most_named = 6;
     remarks.push_back({fmt::format("{} nearly matches, but {}. To judge by it, name it with --expected", miss->file,
@@ -218,6 +233,7 @@ std::string cause_title(Severity severity) {
 std::vector<std::pair<std::string, std::vector<std::string>>> statements_of(const Certificate& certificate) {
   std::vector<std::pair<std::string, std::vector<std::string>>> statements{
       {"Denied because", certificate.denials},
+      {"Run under", certificate.ran_under},
       {"Covered", certificate.covered},
       {"Not covered", certificate.uncovered},
       {"Known deviations from the documentation", certificate.known},

@@ -15,6 +15,9 @@ std::vector<std::string> banners(const std::string& simulated, const std::string
 
 std::string platform_line(const Platform& platform);
 
+// Whatever stood between the cases and the machine's own driver.
+Fields layer_fields(const Plan& plan);
+
 // "N of M GPUs tested", and the cases by status.
 std::string coverage_line(const Results& results);
 std::string headline(ExitCode code);

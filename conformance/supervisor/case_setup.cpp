@@ -1,5 +1,6 @@
 #include "supervisor/case_setup.hpp"
 
+#include "base/text.hpp"
 #include "supervisor/simulation/machine.hpp"
 
 namespace cts {
@@ -47,6 +48,14 @@ void complete_record(Record& record, const CaseInfo& info, const Plan& plan, std
 }
 
 void require_planned_layers(const Record& record, const CaseInfo& info, const Plan& plan) {
+  // Its results would be put down to the wrong driver. A stand-in may be all that a rank has loaded so far.
+  const auto* loaded = record.as<record::Loaded>();
+  const Platform& probed = plan.platform;
+  if (loaded != nullptr && loaded->is_libcuda && loaded->path != probed.libcuda &&
+      !contains(probed.layers, loaded->path)) {
+    fail("a rank of {} loaded the driver {}, and the probe had {}", info.id, loaded->path,
+         probed.libcuda.empty() ? "none" : probed.libcuda);
+  }
   const auto* served = record.as<record::ServedBy>();
   if (served == nullptr) return;
   if (served->simulated == plan.platform.simulated && (plan.fault.empty() || served->fault == plan.fault)) return;

@@ -15,7 +15,7 @@ Manifest manifest_for(const Options& options, const Plan& plan, const Installati
       .programs = installation.program_hashes(),
       .seed = plan.seed,
       .command = options.command_line,
-      .preloads = preloads_in(plan.preload),
+      .preloads = libraries_in(plan.preload),
       .node = plan.node,
       .began = plan.began,
       .certificate = {.edition = edition, .requirements = options.requirements, .denials = {"the run has not ended"}}};

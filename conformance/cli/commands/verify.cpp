@@ -17,7 +17,7 @@ ExitCode verify_command(const Options& options) {
     print_banner(results.simulated, results.fault);
     say(coverage_line(results) + "\n" + platform_line(plan.platform) + "\n", Colour::bold);
     say(fmt::format("Run on {} at {} by ipc-cts {}\n", plan.node, plan.began, plan.version));
-    if (!plan.preload.empty()) say("Preloaded: " + plan.preload + "\n");
+    for (const auto& [label, value] : layer_fields(plan)) say(fmt::format("{}: {}\n", label, value));
   }
   // As everywhere in a bundle, no link is followed.
   if (const fs::path sums = fs::path{options.folder} / checksums_file_name;

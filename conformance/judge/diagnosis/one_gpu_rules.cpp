@@ -76,17 +76,18 @@ std::optional<Explanation> sandbox(const Facts& facts) {
 
 std::optional<Explanation> preloaded_layer(const Facts& facts) {
   std::vector<std::string> layers;
-  const std::string preloads = replaced(facts.results.plan.preload, ":", " ");
-  for (const auto path : words_of(preloads)) layers.push_back(fs::path{path}.filename());
+  for (const fs::path path : libraries_in(facts.results.plan.preload)) layers.push_back(path.filename());
+  for (const fs::path path : facts.results.layers) add_once(layers, path.filename().string());
   if (facts.platform.host.has_system_preload) layers.emplace_back("those in /etc/ld.so.preload");
   const bool is_local = cuda_fails_locally(facts);
   if (layers.empty() || (!is_local && facts.failing.empty())) return std::nullopt;
+  const char* remedy = facts.platform.host.has_system_preload ? "run again where /etc/ld.so.preload is empty"
+                                                              : "run again without whatever loads that library";
   return Explanation{Cause::preloaded_layer,
                      Severity::failure,
                      is_local ? 52 : 10,
                      fmt::format("a preloaded library ({})", joined(layers)),
-                     {facts.results.plan.preload.empty() ? "run again where /etc/ld.so.preload is empty"
-                                                         : "run again without LD_PRELOAD"}};
+                     {facts.results.plan.preload.empty() ? remedy : "run again without LD_PRELOAD"}};
 }
 
 std::optional<Explanation> process_numbers(const Facts& facts) {

@@ -1,10 +1,8 @@
 #include "report/bundle/manifest.hpp"
 
-#include "base/text.hpp"
-
 namespace cts {
 
-CTS_DEFINE_JSON(Certificate, edition, requirements, denials, covered, known, details, relied_on, uncovered)
+CTS_DEFINE_JSON(Certificate, edition, requirements, denials, covered, known, details, relied_on, uncovered, ran_under)
 CTS_DEFINE_JSON(Manifest, version, revision, programs, seed, command, preloads, node, began, certificate, granted)
 
 void write_manifest(const fs::path& folder, const Manifest& manifest) {
@@ -17,12 +15,6 @@ void write_manifest(const fs::path& folder, const Manifest& manifest) {
 Manifest read_manifest(const fs::path& folder) {
   const fs::path file = folder / manifest_file_name;
   return json_as<Manifest>(read_stored_json(file, bundle_format), file.string());
-}
-
-std::vector<std::string> preloads_in(const std::string& variable) {
-  const std::string spaced = replaced(variable, ":", " ");
-  const auto words = words_of(spaced);
-  return {words.begin(), words.end()};
 }
 
 }  // namespace cts

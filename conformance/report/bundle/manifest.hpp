@@ -24,7 +24,4 @@ struct Manifest {
 void write_manifest(const fs::path& folder, const Manifest& manifest);
 Manifest read_manifest(const fs::path& folder);
 
-// The libraries in a value of LD_PRELOAD.
-std::vector<std::string> preloads_in(const std::string& variable);
-
 }  // namespace cts

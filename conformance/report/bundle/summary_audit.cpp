@@ -7,8 +7,12 @@ namespace {
 
 Json gist_of(const Json& one_case) {
   const auto verdict = [](const Json& of) { return of.at("verdict") == "noted" ? Json("known") : of.at("verdict"); };
-  Json gist{verdict(one_case), one_case.at("measurements"), one_case.at("libraries"),
-            one_case.value("weakened_twins", Json::array())};
+  Json gist{verdict(one_case),
+            one_case.at("measurements"),
+            one_case.at("libraries"),
+            one_case.value("weakened_twins", Json::array()),
+            one_case.value("layers", Json::array()),
+            one_case.value("libcuda", Json{})};
   for (const Json& check : one_case.at("checks")) {
     gist.push_back(verdict(check));
     for (const char* key : {"claim", "pair", "wanted", "detail"}) gist.push_back(check.value(key, Json{}));
@@ -69,6 +73,7 @@ std::vector<std::string> summary_defects(const Manifest& manifest, const Certifi
   for (const auto& [what, agrees] :
        {std::pair{"whether the certificate is granted", manifest.granted == earned.is_granted()},
         {"the denials", stated.is_granted() == earned.is_granted()},
+        {"what the run was under", stated.ran_under == earned.ran_under},
         {"what is covered", stated.covered == earned.covered},
         {"what is not covered", in_any_order(stated.uncovered) == in_any_order(earned.uncovered)},
         {"the contradictions that are tolerated", contradictions_in(stated) == contradictions_in(earned)}}) {

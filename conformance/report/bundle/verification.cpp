@@ -84,7 +84,7 @@ Defects manifest_defects(const Manifest& manifest, const Plan& plan) {
   Defects defects;
   if (std::tie(manifest.version, manifest.seed, manifest.node, manifest.began) !=
           std::tie(plan.version, plan.seed, plan.node, plan.began) ||
-      manifest.preloads != preloads_in(plan.preload)) {
+      manifest.preloads != libraries_in(plan.preload)) {
     defects.emplace_back("the manifest and the plan are of different runs");
   }
   return defects;

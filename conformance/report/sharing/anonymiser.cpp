@@ -51,6 +51,12 @@ std::string without_word(std::string text, const std::string& word) {
   return text;
 }
 
+// By its usual name, with nothing but a version after it.
+bool is_cuda_library(std::string_view file) {
+  const std::string_view stem = file.substr(0, file.find_last_not_of("0123456789.") + 1);
+  return stem == "libcudart.so" || stem == "libcuda.so";
+}
+
 bool is_longer(const std::string& one, const std::string& other) { return one.size() > other.size(); }
 
 }  // namespace
@@ -62,7 +68,7 @@ Anonymiser::Anonymiser(std::vector<std::string> names) : names_(std::move(names)
 
 std::string Anonymiser::library(const std::string& path) {
   std::string file = fs::path{path}.filename();
-  if (file.empty() || file.starts_with("libcudart.so") || file.starts_with("libipc-cts-")) return file;
+  if (file.empty() || is_cuda_library(file) || file.starts_with("libipc-cts-")) return file;
   add_once(library_paths_, path);
   std::sort(library_paths_.begin(), library_paths_.end(), is_longer);
   return libraries_.emplace(file, fmt::format("layer-{}.so", libraries_.size() + 1)).first->second;

@@ -23,9 +23,11 @@ Value cleared(const Value& value, Anonymiser& anonymiser) {
 }
 
 Plan anonymous(Plan plan, Anonymiser& anonymiser) {
-  auto libraries = split(replaced(plan.preload, " ", ":"), ':');
+  auto libraries = libraries_in(plan.preload);
   for (auto& library : libraries) library = anonymiser.library(library);
   plan.preload = joined(libraries, ":");
+  for (auto& layer : plan.platform.layers) layer = anonymiser.library(layer);
+  plan.platform.libcuda = anonymiser.library(plan.platform.libcuda);
   plan.node.clear();
   plan.ctest_run.clear();
   plan.kernel_log.reset();
@@ -50,6 +52,7 @@ std::string anonymous_text(ExpectedFile file, Anonymiser& anonymiser) {
 
 Record anonymous(Record record, Anonymiser& anonymiser) {
   if (auto* served = record.as<record::ServedBy>()) served->library = anonymiser.library(served->library);
+  if (auto* loaded = record.as<record::Loaded>()) loaded->path = anonymiser.library(loaded->path);
   const auto clear_detail = [&](auto& body) {
     if constexpr (requires { body.detail; }) body.detail = anonymiser.without_names(body.detail);
   };

@@ -22,7 +22,7 @@ ContainerInfo inspect_container() {
 
 void add_platform(ContainerInfo& info, const Platform& platform) {
   for (const Gpu& gpu : platform.gpus) info.gpus.push_back(gpu.uuid);
-  info.driver = platform.driver.empty() ? "for CUDA " + platform.driver_cuda : platform.driver;
+  info.driver = platform.serving_driver().empty() ? "for CUDA " + platform.driver_cuda : platform.serving_driver();
   info.runtime = platform.runtime;
   info.simulated = platform.simulated;
   info.has = platform.has;
