@@ -5,6 +5,16 @@
 namespace cts {
 namespace {
 
+void compare_drivers(const ExpectedFile& file, const Platform& platform, std::vector<Difference>& differences) {
+  const auto differs = [&](const char* part, const std::string& version, const std::string& wanted) {
+    differences.push_back({fmt::format("the {} is {}, not {}", part, version.empty() ? "unknown" : version, wanted)});
+  };
+  if (!file.matches_driver(platform)) differs("driver", platform.serving_driver(), file.driver);
+  const bool is_told_apart = platform.has_mixed_driver() || !file.kernel_module.empty();
+  if (is_told_apart && !file.matches_kernel_module(platform))
+    differs("kernel module", platform.driver, file.wanted_kernel_module());
+}
+
 void compare_pairs(const ExpectedFile& file, const Platform& platform, std::vector<Difference>& differences) {
   for (const Pair pair : platform.ordered_pairs()) {
     const auto last = static_cast<std::size_t>(std::max(pair.source, pair.destination));
@@ -38,10 +48,7 @@ std::vector<Difference> platform_differences(const ExpectedFile& file, const Pla
   if (!file.gpu.empty() && other != platform.gpus.end())
     differences.push_back(
         {fmt::format("{} GPU is {}, not {}", platform.gpu_count() == 1 ? "the" : "a", other->name, file.gpu)});
-  if (!file.driver.empty() && !driver_matches(file.driver, platform.driver)) {
-    differences.push_back(
-        {fmt::format("the driver is {}, not {}", platform.driver.empty() ? "unknown" : platform.driver, file.driver)});
-  }
+  compare_drivers(file, platform, differences);
   const int gpus = file.gpus.value_or(static_cast<int>(file.links.size()));
   if (gpus > 0 && gpus != platform.gpu_count()) {
     differences.push_back(

@@ -27,15 +27,20 @@ std::optional<std::pair<Version, Version>> parse_range(std::string_view text) {
   return first && last ? std::optional{std::pair{*first, *last}} : std::nullopt;
 }
 
+std::string read_versions(const Toml& match, const char* key) {
+  std::string versions = match.text_or_empty(key);
+  if (!versions.empty() && !parse_range(versions))
+    match.at(key).refuse(R"(expected a branch ("580"), a version ("580.178.04") or a range ("570..580"))");
+  return versions;
+}
+
 void read_match(const Toml& match, ExpectedFile& file) {
-  match.allow_only({"simulated", "gpu", "gpus", "driver"});
+  match.allow_only({"simulated", "gpu", "gpus", "driver", "kernel_module"});
   file.simulated = match.text_or_empty("simulated");
   file.gpu = match.text_or_empty("gpu");
   if (const auto gpus = match.find("gpus")) file.gpus = static_cast<int>(gpus->integer(1, most_gpus));
-  file.driver = match.text_or_empty("driver");
-  if (!file.driver.empty() && !parse_range(file.driver)) {
-    match.at("driver").refuse(R"(expected a branch ("580"), a version ("580.178.04") or a range ("570..580"))");
-  }
+  file.driver = read_versions(match, "driver");
+  file.kernel_module = read_versions(match, "kernel_module");
 }
 
 Matrix<std::string> read_square(const Toml& rows, bool (*is_cell)(std::string_view), std::string_view cells) {
@@ -178,8 +183,18 @@ bool ExpectedFile::matches(const Platform& platform) const {
   if (!simulated.empty() || !platform.simulated.empty()) return simulated == platform.simulated;
   const auto is_that_gpu = [&](const Gpu& one) { return one.name == gpu; };
   return std::all_of(platform.gpus.begin(), platform.gpus.end(), is_that_gpu) &&
-         (!gpus || gpus == platform.gpu_count()) && (driver.empty() || driver_matches(driver, platform.driver)) &&
+         (!gpus || gpus == platform.gpu_count()) && matches_driver(platform) && matches_kernel_module(platform) &&
          (links.empty() || find_numbering(*this, platform));
+}
+
+bool ExpectedFile::matches_driver(const Platform& platform) const {
+  return driver.empty() || driver_matches(driver, platform.serving_driver());
+}
+
+// Without NVML the module's version is unknown, and is taken to be the library's.
+bool ExpectedFile::matches_kernel_module(const Platform& platform) const {
+  const std::string& version = platform.driver.empty() ? platform.user_driver : platform.driver;
+  return wanted_kernel_module().empty() || driver_matches(wanted_kernel_module(), version);
 }
 
 bool ExpectedFile::knows(const std::string& case_id, const Outcome& outcome) const {

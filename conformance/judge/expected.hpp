@@ -48,7 +48,8 @@ struct ExpectedFile {
   std::string simulated{};
   std::string gpu{};
   std::optional<int> gpus{};
-  std::string driver{};
+  std::string driver{};         // the user-mode driver's version
+  std::string kernel_module{};  // if it is not as `driver`
   std::vector<Need> has{};
   Matrix<std::string> links{};
   Matrix<bool> peers{};
@@ -56,6 +57,11 @@ struct ExpectedFile {
   std::optional<Inventory> existed{};           // without it, everything did
 
   [[nodiscard]] bool matches(const Platform& platform) const;
+  [[nodiscard]] const std::string& wanted_kernel_module() const {
+    return kernel_module.empty() ? driver : kernel_module;
+  }
+  [[nodiscard]] bool matches_driver(const Platform& platform) const;
+  [[nodiscard]] bool matches_kernel_module(const Platform& platform) const;
 
   // Whether the file can speak of this outcome at all.
   [[nodiscard]] bool knows(const std::string& case_id, const Outcome& outcome) const;

@@ -41,6 +41,8 @@ std::vector<FileEntry> file_entries(const ExpectedFile& file) {
   if (!file.gpu.empty()) entries.push_back({FileTable::match, "gpu", toml_string(file.gpu)});
   if (file.gpus) entries.push_back({FileTable::match, "gpus", std::to_string(*file.gpus)});
   if (!file.driver.empty()) entries.push_back({FileTable::match, "driver", toml_string(file.driver)});
+  if (!file.kernel_module.empty())
+    entries.push_back({FileTable::match, "kernel_module", toml_string(file.kernel_module)});
 
   std::vector<std::string> needs;
   needs.reserve(file.has.size());

@@ -12,10 +12,19 @@ ExpectedLine line_of(const std::string& key, const Outcome& outcome, const std::
   return {.status = outcome.status, .value = outcome.value, .deviation = deviation == nullptr ? "" : deviation->id};
 }
 
+// Empty if it is no version.
+std::string branch_of(const std::string& version) {
+  const std::string branch = version.substr(0, version.find('.'));
+  return driver_matches(branch, version) ? branch : "";
+}
+
 std::string heading(const Platform& platform, const std::vector<CaseRun>& runs) {
-  std::string text = platform.simulated.empty()
-                         ? fmt::format("# Recorded with driver {} and runtime {}.", platform.driver, platform.runtime)
-                         : "# Recorded on a SIMULATED machine. It describes the simulator, not any hardware.";
+  std::string text =
+      platform.simulated.empty()
+          ? fmt::format("# Recorded with driver {} and runtime {}.", platform.serving_driver(), platform.runtime)
+          : "# Recorded on a SIMULATED machine. It describes the simulator, not any hardware.";
+  if (platform.has_mixed_driver())
+    text += fmt::format(" Only libcuda was of that version: the kernel module was {}.", platform.driver);
   const auto faulty = std::find_if(runs.begin(), runs.end(), [](const CaseRun& run) { return !run.fault.empty(); });
   if (faulty != runs.end()) text += " FAULT INJECTED: " + faulty->fault + ".";
   return replaced(printable(text), "\n", " ");
@@ -28,8 +37,8 @@ ExpectedFile file_describing(const Platform& platform) {
   if (platform.simulated.empty()) {
     file.gpu = platform.gpu(0).name;
     file.gpus = platform.gpu_count();
-    const std::string branch = platform.driver.substr(0, platform.driver.find('.'));
-    if (driver_matches(branch, platform.driver)) file.driver = branch;
+    file.driver = branch_of(platform.serving_driver());
+    if (const std::string branch = branch_of(platform.driver); branch != file.driver) file.kernel_module = branch;
   }
   std::copy_if(platform.has.begin(), platform.has.end(), std::back_inserter(file.has),
                [](Need need) { return !is_privilege(need) && !depends_on_the_build(need); });

@@ -8,7 +8,7 @@ namespace cts {
 namespace {
 
 void require_same_kind(const ExpectedFile& file, const ExpectedFile& readied, const Platform& platform) {
-  const bool is_of_hardware = file.simulated.empty() && (!file.gpu.empty() || !file.driver.empty());
+  const bool is_of_hardware = file.simulated.empty() && (!file.gpu.empty() || !file.wanted_kernel_module().empty());
   if (is_of_hardware && !platform.simulated.empty())
     fail("cannot update {}: it describes hardware, and this run is simulated", file.name);
   if (!file.simulated.empty() && platform.simulated.empty())
@@ -27,8 +27,12 @@ void update_platform(ExpectedFile& file, const Platform& platform) {
   if (!file.simulated.empty()) file.simulated = now.simulated;
   if (!file.gpu.empty()) file.gpu = now.gpu;
   if (file.gpus) file.gpus = platform.gpu_count();
-  if (!file.driver.empty() && !now.driver.empty() && !driver_matches(file.driver, platform.driver))
-    file.driver = driver_matches(now.driver, file.driver) ? platform.driver : now.driver;
+  if (!now.driver.empty() && !file.matches_driver(platform))
+    file.driver = driver_matches(now.driver, file.driver) ? platform.serving_driver() : now.driver;
+  if (!now.driver.empty() && !file.matches_kernel_module(platform)) {
+    file.kernel_module = now.kernel_module;
+    if (!file.matches_kernel_module(platform)) file.kernel_module = platform.driver;
+  }
   if (!file.links.empty()) file.links = now.links;
   if (!file.peers.empty()) file.peers = now.peers;
   if (file.has.empty()) return;

@@ -10,8 +10,9 @@ namespace {
 using RecordedLines = std::vector<std::string>;
 
 std::string platform_of(const ExpectedFile& file) {
-  return fmt::format("{} x {}{}", file.gpus.value_or(1), file.gpu,
-                     file.driver.empty() ? "" : ", driver " + file.driver);
+  return fmt::format("{} x {}{}{}", file.gpus.value_or(1), file.gpu,
+                     file.driver.empty() ? "" : ", driver " + file.driver,
+                     file.kernel_module.empty() ? "" : " on kernel module " + file.kernel_module);
 }
 
 RecordedLines folded(const Knowledge& known, const std::function<RecordedLines(const ExpectedFile&)>& lines_of) {
