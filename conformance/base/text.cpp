@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <wordexp.h>
 
 #include <boost/nowide/utf/utf.hpp>
 #include <cctype>
 #include <cstdlib>
+#include <memory>
 
 namespace cts {
 
@@ -74,6 +76,13 @@ std::string shell_line(const std::vector<std::string>& words) {
   std::vector<std::string> quoted(words.size());
   std::transform(words.begin(), words.end(), quoted.begin(), shell_word);
   return joined(quoted, " ");
+}
+
+std::optional<std::vector<std::string>> shell_words(const std::string& line) {
+  wordexp_t expanded{};
+  if (wordexp(line.c_str(), &expanded, WRDE_NOCMD | WRDE_UNDEF) != 0) return std::nullopt;
+  const std::unique_ptr<wordexp_t, decltype(&wordfree)> owner{&expanded, wordfree};
+  return std::vector<std::string>{expanded.we_wordv, expanded.we_wordv + expanded.we_wordc};
 }
 
 std::vector<std::string> libraries_in(const std::string& variable) {

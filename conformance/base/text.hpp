@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,9 @@ std::string counted(std::size_t count, std::string_view noun);
 // A word or a command line that a POSIX shell reads back unchanged.
 std::string shell_word(std::string_view word);
 std::string shell_line(const std::vector<std::string>& words);
+
+// The words that a shell would make of the line. Nothing if it is more than one plain command.
+std::optional<std::vector<std::string>> shell_words(const std::string& line);
 
 // The libraries in a value of LD_PRELOAD.
 std::vector<std::string> libraries_in(const std::string& variable);

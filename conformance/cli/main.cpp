@@ -44,6 +44,7 @@ class CommandLine {
     app_.set_version_flag("--version", "ipc-cts " + version());
     app_.footer("Exit codes: 0 green, 1 red, 2 could not judge, 77 every selected case is unsupported.");
     add_doctor();
+    add_run();
     add_running_commands();
     add_explore();
     add_reading_commands();
@@ -81,6 +82,7 @@ class CommandLine {
                                          {"IPC_CTS_TOPOLOGY", "--topology"},
                                          {"IPC_CTS_TIMEOUT", "--timeout"},
                                          {"IPC_CTS_FAULT", "--fault"},
+                                         {"IPC_CTS_LAUNCHER", "--launcher"},
                                          {"IPC_CTS_OUT", "--out"}}) {
       CLI::Option* option = command.get_option_no_throw(flag);
       if (environment(variable).empty()) continue;
@@ -111,6 +113,19 @@ class CommandLine {
     add_text(command, "--topology", options_.target.topology, "FILE",
              "Label the links from the output of `nvidia-smi topo -m`");
     return add_text(command, "--sim", options_.target.sim, "MACHINE", "Use a simulated machine, such as pxb-4");
+  }
+
+  CLI::Option* add_launcher(CLI::App& command) {
+    const auto set = [this](const std::string& line) {
+      const auto words = shell_words(line);
+      if (!words || words->empty())
+        throw CLI::ValidationError{"--launcher",
+                                   "expected a command and its arguments, with closed quotes and no unset "
+                                   "variable. Put pipes, redirections and substitutions in a script"};
+      options_.target.launcher = *words;
+    };
+    return command.add_option_function<std::string>("--launcher", set, "Start each rank with this command in front")
+        ->type_name("'COMMAND ARG...'");
   }
 
   void add_timeout(CLI::App& command) {
@@ -191,6 +206,7 @@ class CommandLine {
     add_timeout(explore);
     explore.get_option("--timeout")->description("The deadline of each step (10)");
     add_fault(explore);
+    add_launcher(explore);
     add_target(explore);
   }
 
@@ -214,10 +230,11 @@ class CommandLine {
     add_timeout(doctor);
     doctor.get_option("--timeout")->description("The deadline for starting CUDA (30) and for each check (5)");
     add_fault(doctor);
+    add_launcher(doctor);
     add_target(doctor);
   }
 
-  void add_running_commands() {
+  void add_run() {
     CLI::App& run = add("run", "Run cases and judge them", run_command);
     add_selection(run);
     run.add_option("--exclude", options_.excluded_globs, "Leave these cases out; it may be repeated")
@@ -237,11 +254,15 @@ class CommandLine {
     add_timeout(run);
     add_disruptive(run);
     add_fault(run);
+    add_launcher(run);
     add_target(run);
+  }
 
+  void add_running_commands() {
     CLI::App& platform = add("platform", "Describe this machine", platform_command);
     add_json(platform);
     add_timeout(platform);
+    add_launcher(platform);
     add_target(platform);
 
     CLI::App& faults = add("faults", "Run each fault against the cases that name it", faults_command);
@@ -250,6 +271,7 @@ class CommandLine {
     faults.add_flag("--list", options_.list, "Only list the faults");
     add_timeout(faults);
     add_disruptive(faults);
+    add_launcher(faults);
     add_target(faults);
 
     CLI::App& pair = add("pair", "Test sharing between two containers: start one half in each", pair_command);
@@ -271,6 +293,7 @@ class CommandLine {
     add_profile(ctest);
     add_expected(ctest);
     add_fault(ctest);
+    add_launcher(ctest);
     add_target(ctest);
     add_timeout(ctest);
     ctest.add_option("STEP", options_.words)->required();
@@ -308,7 +331,9 @@ class CommandLine {
     add_text(report, "CASE", options_.case_id, "", "The case's id")->required();
     add_text(report, "--out", options_.destination, "DIR", "The folder for report.md and repro.cu")->required();
     add_text(report, "--toolkit", options_.toolkit, "DIR", "The CUDA toolkit whose headers are quoted");
-    report.add_flag("--shrink", options_.shrink, "Replay for up to a minute, to drop what the finding does not need");
+    auto* shrinks = report.add_flag("--shrink", options_.shrink,
+                                    "Replay for up to a minute, to drop what the finding does not need");
+    add_launcher(report)->needs(shrinks);
     report.add_flag("--identify", options_.identify, "Include the host's name, the GPUs' UUIDs and whole paths");
 
     CLI::App& share = add("share", "Pack a run for others, without names, paths or UUIDs", share_command);
@@ -322,6 +347,7 @@ class CommandLine {
     certify
         .add_flag("--resume", options_.resume, "Finish the bundle in --out, with the requirements that it began with")
         ->excludes(require);
+    add_launcher(certify);
     add_target(certify);
 
     CLI::App& verify = add("verify", "Check a bundle and judge it again; needs no GPU", verify_command);

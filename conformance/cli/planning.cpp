@@ -75,6 +75,7 @@ void require_same_options(const Options& options, const Plan& plan, const Instal
                                         {"--fail-fast", options.fail_fast == plan.fail_fast},
                                         {"--disruptive", options.disruptive == plan.disruptive},
                                         {"--fault", options.fault == plan.fault},
+                                        {"--launcher", options.target.launcher == plan.launcher},
                                         {"--sim", options.target.sim == plan.sim},
                                         {"--topology", options.target.topology == plan.topology}}) {
     if (is_same || !options.given.contains(option)) continue;
@@ -101,7 +102,8 @@ Plan plan_for(const Options& options, const Target& target, Platform platform) {
           .platform = std::move(platform),
           .node = node_name(),
           .began = time_in_utc(),
-          .kernel_log = target.kernel_log_mark()};
+          .kernel_log = target.kernel_log_mark(),
+          .launcher = options.target.launcher};
 }
 
 Plan make_plan(const Options& options, const std::vector<CaseInfo>& cases, const Target& target) {
@@ -158,7 +160,7 @@ ExitCode resume_plan(const Options& options, const Installation& installation,
   if (plan.preload != environment("LD_PRELOAD"))
     fail("cannot resume: that run had LD_PRELOAD={}", shell_word(plan.preload));
   require_same_options(options, plan, installation, folder);
-  const Target target{installation, {plan.sim, plan.topology}};
+  const Target target{installation, target_of(plan)};
   const auto keeper = target.start_keeper();
   const Json changes =
       Json::diff(identity_of(plan.platform), identity_of(platform_for(target, plan.timeout, plan.disruptive)));

@@ -67,6 +67,8 @@ ExitCode Certificate::code() const {
 Certificate assess(const Results& results, const Requirements& requirements) {
   const Platform& platform = results.plan.platform;
   Certificate certificate{.covered = coverage_of(results), .uncovered = lacks_in(results.cases, platform)};
+  if (!results.plan.launcher.empty())
+    certificate.ran_under.push_back("the launcher " + shell_line(results.plan.launcher));
   for (const auto& layer : results.layers) certificate.ran_under.push_back("the layer " + layer);
   for (Denial& unmet : requirements.unmet_by(results)) certificate.deny(std::move(unmet));
   if (!results.simulated.empty())

@@ -33,6 +33,7 @@ std::map<std::string, std::string> settings_of(const Results& results) {
           {"IOMMU", joined(iommus)},
           {"GPUs below ACS redirect", std::to_string(redirects)},
           {"preload", or_none(results.plan.preload)},
+          {"launcher", or_none(shell_line(results.plan.launcher))},
           {"layers", or_none(joined(results.layers))},
           {"injected fault", or_none(results.fault)},
           {"simulated machine", or_none(results.simulated)},

@@ -30,7 +30,7 @@ ExitCode held_to(const std::vector<Denial>& unmet, ExitCode code) {
 CTS_DEFINE_JSON(WalkBudget, steps, seconds)
 CTS_DEFINE_JSON(Plan, version, program_hash, profile, seed, timeout, repeat, disruptive, fail_fast, sim, topology,
                 fault, expected, preload, cases, platform, node, began, pairs, ctest_run, kernel_log, shares_processes,
-                exploring, excluded, required)
+                exploring, excluded, required, launcher)
 
 CaseResult Abridger::abridged(CaseResult result) {
   const auto is_echo = [&](const Check& check) {

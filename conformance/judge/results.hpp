@@ -48,6 +48,7 @@ struct Plan {
   std::optional<WalkBudget> exploring{};      // Nor does any describe a run of `explore`.
   std::vector<std::string> excluded{};        // the cases that `run --exclude` took out
   std::string required{};                     // the value of `run --require`
+  std::vector<std::string> launcher{};        // the command that starts each rank
 
   [[nodiscard]] std::uint64_t seed_of(int number) const { return seed + static_cast<std::uint64_t>(number - 1); }
 };

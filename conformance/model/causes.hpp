@@ -32,6 +32,7 @@ enum class Cause {
   // Of failures on one GPU.
   sandbox,
   preloaded_layer,
+  launcher,
   seccomp,
   ptrace_scope,
   shared_memory,
@@ -56,9 +57,9 @@ enum class Cause {
 CTS_ENUM_NAMES(Cause, not_the_link, refused, import_only, nvlink, every_link, hypervisor, acs_and_iommu, acs,
                acs_unread, iommu, pcie_path, common_gpu, relaxed_ordering, fabric_manager, nvlinks_down,
                nvlink_without_peers, narrow_link, low_link_generation, slow_pair, link_errors, confidential_computing,
-               sandbox, preloaded_layer, seccomp, ptrace_scope, shared_memory, process_numbers, no_driver, old_driver,
-               driver_mismatch, forward_compatibility, uvm_module, driver_hangs, driver_error, no_gpu, visible_devices,
-               gpu_unavailable, gpu_memory, ecc_error, mps, open_files, wrong_build);
+               sandbox, preloaded_layer, launcher, seccomp, ptrace_scope, shared_memory, process_numbers, no_driver,
+               old_driver, driver_mismatch, forward_compatibility, uvm_module, driver_hangs, driver_error, no_gpu,
+               visible_devices, gpu_unavailable, gpu_memory, ecc_error, mps, open_files, wrong_build);
 
 // Why no case can run here.
 struct StartProblem {

@@ -1,12 +1,14 @@
 // The one program that links CUDA. The supervisor and the build start it; people do not.
 #include <cstdio>
 
+#include "channel/tether_terms.hpp"
 #include "kit/calls.hpp"
 #include "rank/describe.hpp"
 #include "rank/layers.hpp"
 #include "rank/player.hpp"
 #include "rank/probe.hpp"
 #include "rank/server.hpp"
+#include "rank/tether_end.hpp"
 
 namespace {
 
@@ -44,6 +46,10 @@ void keep_driver_initialised() {
 }  // namespace
 
 int main(int count, char** words) try {
+  if (count > 1 && words[count - 1] == cts::tether_flag) {
+    --count;
+    cts::take_tether();
+  }
   const std::span arguments{words, static_cast<std::size_t>(count)};
   const std::string_view mode = count > 1 ? words[1] : "";
   if (mode == "play") {

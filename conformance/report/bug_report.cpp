@@ -52,6 +52,11 @@ Plan without_paths(Plan plan) {
   plan.preload = joined(libraries, ":");
   for (auto& layer : plan.platform.layers) layer = fs::path{layer}.filename();
   plan.platform.libcuda = fs::path{plan.platform.libcuda}.filename();
+  for (auto& word : plan.launcher) {
+    if (!contains(word, '/')) continue;
+    const auto equals = word.rfind('=', word.find('/'));
+    word = word.substr(0, equals + 1) + "./" + fs::path{word}.filename().string();
+  }
   plan.sim = fs::path{plan.sim}.filename();
   plan.topology = fs::path{plan.topology}.filename();
   return plan;
@@ -378,8 +383,9 @@ bool is_finding(const Check& check) {
 }
 
 std::string variables_of_run(const Plan& plan, bool identifies) {
-  const std::string preload = identifies ? plan.preload : without_paths(plan).preload;
-  return selection_of(plan.platform) + (preload.empty() ? "" : "LD_PRELOAD=" + shell_word(preload) + " ");
+  const Plan shown = identifies ? plan : without_paths(plan);
+  return selection_of(plan.platform) + (shown.preload.empty() ? "" : "LD_PRELOAD=" + shell_word(shown.preload) + " ") +
+         (shown.launcher.empty() ? "" : shell_line(shown.launcher) + " ");
 }
 
 std::string bug_report(const Incident& incident, const Claims& claims, const std::optional<Toolkit>& toolkit) {

@@ -85,7 +85,8 @@ std::string junit_report(const Results& results, const Claims& claims) {
                                           {"seed", std::to_string(results.plan.seed)},
                                           {"simulated", results.simulated},
                                           {"fault", results.fault},
-                                          {"preload", results.plan.preload}}) {
+                                          {"preload", results.plan.preload},
+                                          {"launcher", shell_line(results.plan.launcher)}}) {
     if (!value.empty()) properties += fmt::format(R"(<property name="{}" value="{}"/>)", name, as_markup(value));
   }
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>

@@ -93,6 +93,7 @@ Json summary_json(const Results& results) {
             {"simulated_machine", or_null(results.simulated)},
             {"fault", or_null(results.fault)},
             {"preload", or_null(plan.preload)},
+            {"launcher", plan.launcher.empty() ? Json{} : Json(plan.launcher)},
             {"layers", results.layers},
             {"profile", plan.profile},
             {"seed", plan.seed},

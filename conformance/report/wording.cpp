@@ -70,7 +70,8 @@ Fields layer_fields(const Plan& plan) {
   auto others = plan.platform.layers;
   for (const fs::path preloaded : libraries_in(plan.preload))
     std::erase_if(others, [&](const fs::path& layer) { return layer.filename() == preloaded.filename(); });
-  Fields fields{{"Preloaded", plan.preload},
+  Fields fields{{"Launcher", shell_line(plan.launcher)},
+                {"Preloaded", plan.preload},
                 {plan.preload.empty() ? "Layers" : "Other layers", joined(others)},
                 {"libcuda", plan.platform.has_mixed_driver() ? plan.platform.libcuda : ""}};
   std::erase_if(fields, [](const auto& field) { return field.second.empty(); });
@@ -146,6 +147,7 @@ std::string repeat_command(const Plan& plan, const std::string& case_id, int rep
   for (const auto& [flag, value] : {std::pair{"--sim", plan.sim},
                                     {"--topology", plan.topology},
                                     {"--fault", plan.fault},
+                                    {"--launcher", shell_line(plan.launcher)},
                                     {"--expected", plan.expected}}) {
     if (!value.empty()) words.insert(words.end(), {flag, value});
   }

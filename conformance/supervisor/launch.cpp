@@ -185,6 +185,8 @@ class Launch {
   }
 
   [[nodiscard]] Record crash_of(int rank, const std::string& ending) const {
+    if (process(rank).awaits_launcher())
+      return {.body = record::Error{launcher_failure(ending), "its log may say why"}, .role = role_of(rank)};
     return {.body = record::Crash{ending, "last step: " + last_step(rank)},
             .site = arena_.state(rank).site.get(),
             .role = role_of(rank)};
@@ -194,7 +196,7 @@ class Launch {
     RankState& state = arena_.state(rank);
     if (state.may_end) {
       unfinished_.erase(rank);
-    } else if (!outcome_.were_dismissed || ending != clean_exit) {
+    } else if (!outcome_.were_dismissed || ending != clean_exit || process(rank).awaits_launcher()) {
       accept(crash_of(rank, ending));
     }
     state.ending.set(ending);
@@ -231,6 +233,11 @@ class Launch {
   void time_out(double seconds) {
     auto culprits = abandon();
     if (culprits.empty()) culprits = living();
+    for (const int rank : culprits) {
+      if (!process(rank).awaits_launcher()) continue;
+      const auto what = fmt::format("the launcher had not started the rank program after {:g} s", seconds);
+      return pass_on({.body = record::Error{what}, .role = role_of(rank)});
+    }
     std::vector<std::string> roles;
     std::vector<std::string> steps;
     for (const int rank : culprits) {

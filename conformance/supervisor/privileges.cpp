@@ -20,10 +20,12 @@ std::string obstacle_to_pidfd_getfd() {
 }
 
 // The other user must also be able to read the program and its libraries.
-std::string obstacle_to_other_user(const fs::path& rank_program) {
+std::string obstacle_to_other_user(Command ping) {
   if (geteuid() != 0) return "only root can start a process as another user";
   try {
-    const Output output = output_of({.words = {rank_program, "ping"}, .isolation = Isolation::other_user}, 10);
+    ping.isolation = Isolation::other_user;
+    const Output output = output_of(ping, 10);
+    if (output.awaits_launcher) return "the launcher cannot start the rank program as another user";
     return output.ending == clean_exit ? "" : "another user cannot load the rank program or its preloads";
   } catch (const Interrupted&) {
     throw;
@@ -34,7 +36,7 @@ std::string obstacle_to_other_user(const fs::path& rank_program) {
 
 }  // namespace
 
-void probe_privileges(Platform& platform, const fs::path& rank_program) {
+void probe_privileges(Platform& platform, const Command& ping) {
   const auto decide = [&](Need need, const std::string& obstacle) {
     platform.decide(need, obstacle.empty(), obstacle);
   };
@@ -46,7 +48,7 @@ void probe_privileges(Platform& platform, const fs::path& rank_program) {
   }
   decide(Need::namespaces, obstacle);
   decide(Need::user_namespaces, obstacle_to(Isolation::user_namespace));
-  decide(Need::other_user, is_mps ? "an MPS server serves one user" : obstacle_to_other_user(rank_program));
+  decide(Need::other_user, is_mps ? "an MPS server serves one user" : obstacle_to_other_user(ping));
   decide(Need::pidfd_getfd, obstacle_to_pidfd_getfd());
 }
 

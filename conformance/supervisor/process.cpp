@@ -44,16 +44,6 @@ std::vector<char*> null_terminated(std::vector<std::string>& texts) {
   return pointers;
 }
 
-std::string describe_ending(const siginfo_t& info) {
-  if (info.si_code == CLD_EXITED) return fmt::format("exit {}", info.si_status);
-  static const std::map<int, std::string> names{{SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},
-                                                {SIGHUP, "SIGHUP"},   {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},
-                                                {SIGKILL, "SIGKILL"}, {SIGPIPE, "SIGPIPE"}, {SIGSEGV, "SIGSEGV"},
-                                                {SIGTERM, "SIGTERM"}, {SIGSYS, "SIGSYS"},   {SIGTRAP, "SIGTRAP"}};
-  const auto found = names.find(info.si_status);
-  return found == names.end() ? fmt::format("signal {}", info.si_status) : found->second;
-}
-
 // The driver would replace a file that has the process's number in its name, and that may be a container's.
 std::set<pid_t> numbers_to_shun(const Command& command) {
   if (command.isolation == Isolation::pid) return {};  // It is number 1, whatever it is outside.
@@ -93,6 +83,7 @@ const char* prepare_child(const Command& command, const Isolator& isolator, int 
 Process::Process(Command command) : ledger_(make_ledger()) {
   command.environment[ledger_variable] = std::to_string(ledger_.get());
   command.inherited.push_back(ledger_.get());
+  if (!command.launcher.empty()) tether_.emplace(command);
   signal_descriptor();
   auto words = command.words;
   auto variables = merged_environment(command.environment);
@@ -121,7 +112,8 @@ Process::Process(Command command) : ledger_(make_ledger()) {
   if (recv(report.reader.get(), &failure, sizeof failure, MSG_DONTWAIT) == sizeof failure) {
     waitpid(pid_, nullptr, 0);
     janitor::withdraw_process(pid_);
-    fail("cannot start {}: cannot {}: {}", words.front(), failure.action, system_message(failure.number));
+    fail("cannot start {}{}: cannot {}: {}", tether_ ? "the launcher " : "", words.front(), failure.action,
+         system_message(failure.number));
   }
 }
 
@@ -134,32 +126,42 @@ Process::~Process() {
 
 std::optional<std::string> Process::ending() {
   siginfo_t info{};
-  if (!ending_ && waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0) {
+  if (!own_ending_ && waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+      info.si_pid != 0) {
     kill();  // its children go with it, while its number cannot yet be reused
     waitpid(pid_, nullptr, 0);
-    ending_ = describe_ending(info);
+    own_ending_ = Ending{info.si_code != CLD_EXITED, info.si_status};
   }
+  if (own_ending_ && !ending_ && !(tether_ && tether_->is_rank_alive()))
+    ending_ = tether_ ? tether_->ending(*own_ending_, pid_) : own_ending_->text();
   return ending_;
 }
 
 void Process::kill() {
-  if (ending_) return;
+  if (own_ending_) return;
+  if (tether_) tether_->cut();
   ::kill(-pid_, SIGKILL);
   ::kill(pid_, SIGKILL);
 }
 
 // A process gives up its memory before its files, and the link to its program goes with the memory.
 bool Process::is_dying() const {
+  const pid_t rank = tether_ && tether_->has_rank_started() ? tether_->rank_pid() : pid_;
   std::array<char, 1> ignored{};
-  return readlink(fmt::format("/proc/{}/exe", pid_).c_str(), ignored.data(), ignored.size()) < 0 && errno == ENOENT;
+  return readlink(fmt::format("/proc/{}/exe", rank).c_str(), ignored.data(), ignored.size()) < 0 && errno == ENOENT;
 }
 
 bool Process::is_stopped() const {
+  if (tether_) return tether_->is_rank_stopped();
   siginfo_t info{};
   return waitid(P_PID, static_cast<id_t>(pid_), &info, WSTOPPED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
 }
 
 int Process::news_descriptor() const { return signal_descriptor(); }
+
+std::string launcher_failure(const std::string& ending) {
+  return fmt::format("the launcher ended with {} before the rank program had started properly", ending);
+}
 
 bool wait_for_end(Running& process, double seconds) {
   const Deadline deadline{seconds};
@@ -181,13 +183,15 @@ std::string CapturedProcess::printed() const {
 
 Output CapturedProcess::output(double seconds, const std::function<bool(const std::string&)>& is_enough) {
   constexpr double seconds_between_looks = 0.002;
+  constexpr double longest_sleep = 0.1;  // No signal tells of the end of a rank that has outlived its launcher.
   const Deadline deadline{seconds};
   while (!process_.ending() && !deadline.passed() && !(is_enough && is_enough(printed()))) {
-    wait_readable({process_.news_descriptor()}, is_enough ? seconds_between_looks : deadline.left());
+    wait_readable({process_.news_descriptor()},
+                  is_enough ? seconds_between_looks : std::min(longest_sleep, deadline.left()));
     heed_signals();
   }
   const auto ending = process_.ending();
-  return {printed(), ending};
+  return {printed(), ending, process_.awaits_launcher()};
 }
 
 Output output_of(Command command, double seconds) { return CapturedProcess{std::move(command)}.output(seconds); }

@@ -10,6 +10,7 @@
 
 #include "base/descriptor.hpp"
 #include "model/terms.hpp"
+#include "supervisor/tether.hpp"
 
 namespace cts {
 
@@ -21,12 +22,10 @@ struct Command {
   std::vector<int> inherited{};
   int output = -1;  // takes standard output and standard error; discarded if negative
   Isolation isolation = Isolation::none;
-  pid_t shunned_pid = 0;     // a number that the process must not get
-  std::string shm_folder{};  // stands in for /dev/shm, in a PID namespace
+  pid_t shunned_pid = 0;                // a number that the process must not get
+  std::string shm_folder{};             // stands in for /dev/shm, in a PID namespace
+  std::vector<std::string> launcher{};  // the user's command that starts it; only for the rank program
 };
-
-// Describes a clean end. Other ends read "exit 3" or "SIGSEGV".
-inline constexpr std::string_view clean_exit = "exit 0";
 
 // A process whose end can be asked about without blocking.
 class Running {
@@ -37,6 +36,8 @@ class Running {
   // Whether it is known to be on its way out, which can take long with a context to tear down.
   [[nodiscard]] virtual bool is_dying() const { return false; }
   [[nodiscard]] virtual bool is_stopped() const { return false; }
+  // Whether a launcher has yet to start the program in the way that it was told to.
+  [[nodiscard]] virtual bool awaits_launcher() const { return false; }
   // Becomes readable when `ending` may have changed.
   [[nodiscard]] virtual int news_descriptor() const = 0;
 };
@@ -54,13 +55,19 @@ class Process final : public Running {
   void kill() override;
   [[nodiscard]] bool is_dying() const override;
   [[nodiscard]] bool is_stopped() const override;
+  [[nodiscard]] bool awaits_launcher() const override { return tether_ && !tether_->has_rank_started(); }
   [[nodiscard]] int news_descriptor() const override;
 
  private:
   Descriptor ledger_;
+  std::optional<Tether> tether_;
   pid_t pid_ = 0;
+  std::optional<Ending> own_ending_;  // of the child, which under a launcher need not be the rank
   std::optional<std::string> ending_;
 };
+
+// What to say of a process that has ended while it `awaits_launcher`.
+std::string launcher_failure(const std::string& ending);
 
 // Waits for the end, for `seconds` at most, whatever signals arrive.
 bool wait_for_end(Running& process, double seconds);
@@ -68,6 +75,7 @@ bool wait_for_end(Running& process, double seconds);
 struct Output {
   std::string text;
   std::optional<std::string> ending;  // nothing if it still runs
+  bool awaits_launcher = false;
 };
 
 // A process whose output is collected.

@@ -26,7 +26,7 @@ class Search {
   Search(const Plan& plan, const Installation& installation)
       : fault_(plan.fault),
         selection_(plan.platform.selecting_variables()),
-        machine_{{installation, TargetOptions{plan.sim, plan.sim.empty() ? "" : plan.topology}}},
+        machine_{{installation, TargetOptions{plan.sim, plan.sim.empty() ? "" : plan.topology, plan.launcher}}},
         references_{{{{installation, sim::reference_machine(plan.platform, sim::Work::deferred)}, true},
                      {{installation, sim::reference_machine(plan.platform, sim::Work::eager)}, true, settling_wait}}} {}
 

@@ -34,7 +34,7 @@ bool has_answer(const std::string& text) { return answer_in(text).has_value(); }
 }  // namespace
 
 Target::Target(const Installation& installation, const TargetOptions& options)
-    : installation_(installation), topology_file_(options.topology) {
+    : installation_(installation), launcher_(options.launcher), topology_file_(options.topology) {
   if (!options.topology.empty()) topology_ = read_topology(options.topology);
   if (!options.sim.empty()) machine_ = sim::load_machine(options.sim, installation.data("machines"), topology_);
 }
@@ -54,6 +54,7 @@ Setting Target::bare_setting() const {
 
 Setting Target::setting_in(Descriptor world, const std::string& fault) const {
   Setting setting{std::move(world)};
+  setting.command.launcher = launcher_;
   Environment& variables = setting.command.environment;
   std::vector<std::string> layers;  // a layer after the simulator would be bypassed
   if (!fault.empty()) {
@@ -77,9 +78,15 @@ Json Target::ask_rank_program(const std::vector<std::string>& question, double t
   probing.command.words = question;
   probing.command.words.insert(probing.command.words.begin(), installation_.rank_program());
   auto process = std::make_unique<CapturedProcess>(probing.command);
-  const auto [text, ending] = leaving == nullptr ? process->output(timeout) : process->output(timeout, has_answer);
+  const auto [text, ending, awaits_launcher] =
+      leaving == nullptr ? process->output(timeout) : process->output(timeout, has_answer);
   const auto answer = answer_in(text);
-  if (leaving != nullptr && answer) {
+  if (awaits_launcher) {
+    fail("{}{}",
+         ending ? launcher_failure(*ending)
+                : fmt::format("the launcher had not started the rank program after {:g} s", timeout),
+         trimmed(text).empty() ? "" : ": " + trimmed(text));
+  } else if (leaving != nullptr && answer) {
     *leaving = std::move(process);
   } else if (!ending) {
     throw CannotStart{{Cause::driver_hangs,
@@ -123,7 +130,7 @@ Platform Target::probe_hastily(double timeout, Leaving& leaving) const {
 
 Platform Target::probe(double timeout) const {
   Platform platform = with_host(ask_driver(timeout));
-  probe_privileges(platform, installation_.rank_program());
+  probe_privileges(platform, {.words = {installation_.rank_program(), "ping"}, .launcher = launcher_});
   return platform;
 }
 

@@ -10,7 +10,10 @@ namespace cts {
 struct TargetOptions {
   std::string sim{};
   std::string topology{};
+  std::vector<std::string> launcher{};
 };
+
+inline TargetOptions target_of(const Plan& plan) { return {plan.sim, plan.topology, plan.launcher}; }
 
 // The processes started from one of these share a machine. A simulated one is new each time.
 struct Setting {
@@ -51,7 +54,8 @@ class Target {
   // After a hang or a crash: why the machine cannot be used any more, or nothing.
   [[nodiscard]] std::string ailment(const Platform& before, double timeout) const;
 
-  // Keeps the driver initialised between cases, which makes each start faster. It holds no context.
+  // Keeps the driver initialised between cases, which makes each start faster. It holds no context, and has no
+  // launcher.
   [[nodiscard]] std::unique_ptr<Process> start_keeper() const;
 
  private:
@@ -63,6 +67,7 @@ class Target {
   void with_system_root(sim::Moment moment, const std::function<void(const fs::path&)>& read) const;
 
   const Installation& installation_;
+  std::vector<std::string> launcher_;
   std::string topology_file_;
   Matrix<std::string> topology_;
   std::optional<sim::MachineFile> machine_;

@@ -4,7 +4,13 @@
 namespace cts::isolation_equal_pids {
 namespace {
 
+void exporter(Rank& rank) {
+  rank.send("pid", getpid());
+  export_everything(rank);
+}
+
 void importer(Rank& rank) {
+  if (rank.receive<pid_t>("pid") != getpid()) rank.give_up("the launcher gave the two processes different numbers");
   const auto memory = [](void** pointer, cudaIpcMemHandle_t handle) {
     return CTS_TRY(cudaIpcOpenMemHandle(pointer, handle, cudaIpcMemLazyEnablePeerAccess));
   };
@@ -20,12 +26,11 @@ void importer(Rank& rank) {
   import_everything(rank, {memory, event, pool, vmm});
 }
 
-const Case declaration{
-    {.id = "isolation.equal_pids",
-     .needs = {Need::legacy_memory, Need::events},
-     .conditional_claims = {"open.maps", "event.query", "pool.pointer_shares", "vmm.shares"},
-     .roles = {{"exporter", export_everything, Isolation::pid}, {"importer", importer, Isolation::pid}},
-     .catches = {"open_refused_in_pid_namespace"}}};
+const Case declaration{{.id = "isolation.equal_pids",
+                        .needs = {Need::legacy_memory, Need::events},
+                        .conditional_claims = {"open.maps", "event.query", "pool.pointer_shares", "vmm.shares"},
+                        .roles = {{"exporter", exporter, Isolation::pid}, {"importer", importer, Isolation::pid}},
+                        .catches = {"open_refused_in_pid_namespace"}}};
 
 }  // namespace
 }  // namespace cts::isolation_equal_pids

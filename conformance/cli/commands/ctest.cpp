@@ -22,6 +22,8 @@ Options with_whole_paths(Options options) {
   if (options.target.sim.find(".toml") != std::string::npos) {
     options.target.sim = fs::path{environment("PWD")} / options.target.sim;
   }
+  if (auto& launcher = options.target.launcher; !launcher.empty() && contains(launcher.front(), '/'))
+    launcher.front() = (fs::path{environment("PWD")} / launcher.front()).lexically_normal();
   return options;
 }
 
@@ -70,7 +72,7 @@ void send_output_to(const std::string& file) {
 ExitCode summarise(const Installation& installation, const ResultsFolder& folder) {
   const Plan plan = folder.read_plan();
   const Standard standard = stored_standard(installation, folder, plan);
-  store_final_readings(plan, Target{installation, {plan.sim, plan.topology}}, folder);
+  store_final_readings(plan, Target{installation, target_of(plan)}, folder);
   print_heading(plan, standard);
   const ExitCode code = close_folder(folder, plan, standard);
   // ctest's own exit code does not tell a red run from one that could not be judged.
@@ -89,7 +91,7 @@ ExitCode run_one(const Installation& installation, const ResultsFolder& folder, 
   int repeat = 1;
   while (folder.has_started(info.id, repeat)) ++repeat;  // ctest --repeat
   try {
-    run_case(info, repeat, plan, Target{installation, {plan.sim, plan.topology}}, folder);
+    run_case(info, repeat, plan, Target{installation, target_of(plan)}, folder);
   } catch (const Halted& error) {
     write_file(halt_note, error.what());
     complain(error.what());

@@ -90,10 +90,15 @@ std::optional<Diagnosis> diagnosis_for(const Check& lead, const ResultsFolder& f
   return is_of_other_pairs ? std::nullopt : diagnosis;
 }
 
-void shrink(Incident& incident, const Installation& installation) {
+// A results folder may be somebody else's, so the launcher that it names is never run unasked.
+void shrink(Incident& incident, const std::vector<std::string>& launcher, const Installation& installation) {
+  Plan replaying = incident.plan;
+  replaying.launcher = launcher;
+  if (launcher.empty() && !incident.plan.launcher.empty())
+    complain("that run had a launcher, and the replays have none; give them one with --launcher");
   Shrinking shrinking{.why_not = "each replay of this case would fault the GPU or use up a resource"};
   if (!incident.info.disruptive || !incident.plan.sim.empty())
-    shrinking = shrink_by_replay(*incident.script, incident.plan, installation);
+    shrinking = shrink_by_replay(*incident.script, replaying, installation);
   if (!shrinking.error.empty()) complain(shrinking.error);
   incident.is_shrunk = shrinking.script.has_value();
   if (!incident.is_shrunk) {
@@ -106,7 +111,8 @@ void shrink(Incident& incident, const Installation& installation) {
   incident.script = std::move(shrinking.script);
 }
 
-void take_script_of_case(const Round& round, bool shrinks, const Installation& installation, Incident& incident) {
+void take_script_of_case(const Round& round, const Options& options, const Installation& installation,
+                         Incident& incident) {
   try {
     script::Script script = script_of_incident(incident, round);
     if (is_failure(lead_check(incident.result).status) && fails_by_itself(script, incident.plan.platform, installation))
@@ -115,7 +121,7 @@ void take_script_of_case(const Round& round, bool shrinks, const Installation& i
   } catch (const script::Inexpressible& reason) {
     incident.about_reproducer = fmt::format("It is the whole test with its support, because {}.", reason.what());
   }
-  if (shrinks && incident.script) shrink(incident, installation);
+  if (options.shrink && incident.script) shrink(incident, options.target.launcher, installation);
 }
 
 // A walk is shrunk when it is found, by the model's rules. Its other checks were made on other objects, and so are no
@@ -165,7 +171,7 @@ ExitCode report_command(const Options& options) {
   if (info->shape == Shape::walk) {
     take_script_of_walk(folder, incident);
   } else {
-    take_script_of_case(round, options.shrink, installation, incident);
+    take_script_of_case(round, options, installation, incident);
   }
   const Reproducer reproducer = reproducer_of(incident, round, standard.claims, installation.data("sources"));
   incident.build_command = reproducer.build_command;

@@ -90,6 +90,18 @@ std::optional<Explanation> preloaded_layer(const Facts& facts) {
                      {facts.results.plan.preload.empty() ? remedy : "run again without LD_PRELOAD"}};
 }
 
+// It may load a layer that cannot be seen, or put the ranks in a sandbox.
+std::optional<Explanation> launcher(const Facts& facts) {
+  const auto& words = facts.results.plan.launcher;
+  const bool is_local = cuda_fails_locally(facts);
+  if (words.empty() || (!is_local && facts.failing.empty())) return std::nullopt;
+  return Explanation{Cause::launcher,
+                     Severity::failure,
+                     is_local ? 51 : 9,
+                     fmt::format("the launcher ({})", fs::path{words.front()}.filename().string()),
+                     {"run again without --launcher"}};
+}
+
 std::optional<Explanation> process_numbers(const Facts& facts) {
   const auto is_about_numbers = [](const LocalFailure& one) {
     return one.result->run.id == "isolation.equal_pids" || one.result->run.id == "isolation.pid_namespace" ||
@@ -119,7 +131,7 @@ std::optional<Explanation> confidential_computing(const Facts& facts) {
 
 }  // namespace
 
-const std::vector<Rule> one_gpu_rules{shared_memory,   seccomp,         ptrace_scope,          sandbox,
-                                      preloaded_layer, process_numbers, confidential_computing};
+const std::vector<Rule> one_gpu_rules{shared_memory,   seccomp,  ptrace_scope,    sandbox,
+                                      preloaded_layer, launcher, process_numbers, confidential_computing};
 
 }  // namespace cts

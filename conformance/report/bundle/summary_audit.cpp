@@ -51,8 +51,8 @@ std::vector<std::string> summary_defects(const Json& stated_results, const Resul
   const auto compare = [&](const std::string& what, const Json& stated, const Json& found) {
     if (stated != found) defects.push_back("results.json disagrees with the journals about " + what);
   };
-  for (const char* key : {"version", "simulated_machine", "preload", "profile", "seed", "expected_file", "exit_code",
-                          "gpus_tested", "not_learnt", "platform_differences", "pairs"}) {
+  for (const char* key : {"version", "simulated_machine", "preload", "launcher", "profile", "seed", "expected_file",
+                          "exit_code", "gpus_tested", "not_learnt", "platform_differences", "pairs"}) {
     compare(key, stated_results.value(key, Json{}), ours.value(key, Json{}));
   }
   // A later release may warn of more.

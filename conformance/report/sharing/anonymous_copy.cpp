@@ -28,6 +28,7 @@ Plan anonymous(Plan plan, Anonymiser& anonymiser) {
   plan.preload = joined(libraries, ":");
   for (auto& layer : plan.platform.layers) layer = anonymiser.library(layer);
   plan.platform.libcuda = anonymiser.library(plan.platform.libcuda);
+  if (!plan.launcher.empty()) plan.launcher = {withheld};
   plan.node.clear();
   plan.ctest_run.clear();
   plan.kernel_log.reset();
