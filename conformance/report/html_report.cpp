@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "report/client_wording.hpp"
+#include "report/findings.hpp"
 #include "report/html.hpp"
 
 namespace cts {

@@ -3,6 +3,7 @@
 #include "base/markup.hpp"
 #include "base/text.hpp"
 #include "report/client_wording.hpp"
+#include "report/findings.hpp"
 #include "report/wording.hpp"
 
 namespace cts {

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "report/client_wording.hpp"
+#include "report/findings.hpp"
 #include "report/terminal.hpp"
 
 namespace cts {

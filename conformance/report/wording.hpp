@@ -35,25 +35,6 @@ std::vector<Remark> remarks_on(const Results& results);
 // Runs the case once, with the seed of that repeat.
 std::string repeat_command(const Plan& plan, const std::string& case_id, int repeat);
 
-// Findings that need attention and would read alike.
-struct FindingGroup {
-  std::string case_id;
-  int repeat;  // of the first
-  const Check* first;
-  std::vector<std::string> names;
-  std::string last_words{};
-};
-
-// The worst come last.
-std::vector<FindingGroup> grouped_findings(std::span<const CaseResult> cases);
-
-// The promise, wanted and seen, the rank and the line, the first `most_named` alike, and how to repeat it.
-Fields explain(const FindingGroup& group, const Plan& plan, const Claims& claims, std::size_t most_named);
-
-// Those fields as indented lines.
-std::string finding_text(const FindingGroup& group, const Plan& plan, const Claims& claims, std::size_t most_named);
-std::string finding_title(const FindingGroup& group);
-
 // A median and its spread.
 std::string cost_text(const Measurement& cost);
 
