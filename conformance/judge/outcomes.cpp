@@ -90,6 +90,7 @@ class Interpreter {
                     check.detail};
     finding.is_refusal = !check.agrees && check.result && check.result->is_error();
     if (finding.is_refusal) finding.error = check.result->number;
+    finding.call = check.refusal;
     if (!contains(begin_.claims, check.claim)) {
       finding.status = Status::error;
       finding.value = "the check cites " + check.claim + ", which the case does not declare";
@@ -98,7 +99,7 @@ class Interpreter {
   }
 
   void take(const record::Observation& seen, const Record& at) {
-    add({seen.name, Status::observed, seen.value}, at, at.pair);
+    add({.name = seen.name, .status = Status::observed, .value = seen.value, .call = seen.refusal}, at, at.pair);
   }
 
   void take(const record::Inconclusive& doubt, const Record& at) {
@@ -128,7 +129,12 @@ class Interpreter {
   // It is about the round, whichever pair the rank's checks were last about. It has no column in the pair matrix.
   void take(const record::Unreleased& unreleased, const Record& at) {
     const std::string name = (at.role.empty() ? "" : at.role + "_") + std::string{clean_up};
-    add({.name = name, .status = Status::blocked, .value = unreleased.call.text(), .is_refusal = true}, at, {});
+    add({.name = name,
+         .status = Status::blocked,
+         .value = unreleased.call.text(),
+         .is_refusal = true,
+         .call = unreleased.call},
+        at, {});
     findings_.back().mechanism.reset();
   }
 
@@ -139,7 +145,8 @@ class Interpreter {
                .detail = blocked.source,
                .is_refusal = true,
                .error = blocked.call.result.number,
-               .refused_function = blocked.call.function},
+               .refused_function = blocked.call.function,
+               .call = blocked.call},
               at);
   }
 

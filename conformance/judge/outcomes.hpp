@@ -45,6 +45,7 @@ struct Outcome {
   std::vector<std::string> claims_at_stake{};  // of a round that ended early: those that it left unchecked
   std::optional<int> error{};                  // the number that a refusal came with
   std::string refused_function{};              // of a round that was blocked
+  RefusedCall call{};                          // whose error is behind it, if that is known, whatever its status
 
   // The GPU ran into it while it worked, and some later call reported it. The driver and the runtime number them alike.
   [[nodiscard]] bool is_execution_error() const {

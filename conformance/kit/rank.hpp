@@ -123,14 +123,15 @@ class Rank {
   // Scores a finding against a claim. When a name is repeated, its first failure stands.
   void check(const std::string& name, const std::string& claim, const Finding& finding, Site site = Site{}) {
     trace_finding(name, finding, false);
-    report(record::Check{name, claim, finding.wanted, finding.seen, finding.detail, finding.agrees, finding.result},
-           site);
+    record::Check made{name, claim, finding.wanted, finding.seen, finding.detail, finding.agrees, finding.result};
+    if (!finding.agrees) made.refusal = refusal_behind(finding.evidence);  // nvcc 13.0 crashes on this as a ?:
+    report(std::move(made), site);
   }
 
   // Records a value that the documentation does not fix.
   void observe(const std::string& name, const Seen& value, Site site = Site{}) {
     trace_finding(name, {.seen = value, .evidence = value.evidence}, true);
-    report(record::Observation{name, value}, site);
+    report(record::Observation{name, value, refusal_behind(value.evidence)}, site);
   }
 
   // Records a time or a size. It is reported and never judged.
@@ -226,6 +227,7 @@ class Rank {
   virtual std::string fetch(const std::string& name, Site site) = 0;
   virtual void write(Record record) = 0;
   virtual void trace_finding(const std::string& /*name*/, const Finding& /*finding*/, bool /*is_observation*/) {}
+  virtual RefusedCall refusal_behind(const Evidence& /*evidence*/) { return {}; }
 
   Place place_;
   std::optional<Pair> subject_;

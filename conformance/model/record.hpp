@@ -41,11 +41,13 @@ struct Check {
   std::string detail{};
   bool agrees = false;
   std::optional<CallResult> result{};  // if that is what was seen
+  RefusedCall refusal{};               // the call whose error made it fail, if there is one
 };
 
 struct Observation {
   std::string name{};
   std::string value{};
+  RefusedCall refusal{};  // the call whose error it is about, if there is one
 };
 
 struct Measurement {

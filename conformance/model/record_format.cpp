@@ -58,6 +58,12 @@ struct Reader {
   }
 };
 
+void keys_of_refusal(auto& refusal, auto key) {
+  key("function", refusal.function);
+  key("error_name", refusal.result.name);
+  key("error", refusal.result.number);
+}
+
 // Each kind has a `name`, and `keys` that shows its fields to a Writer or a Reader.
 template <class Kind>
 struct Format;
@@ -73,6 +79,7 @@ struct Format<record::Check> {
     key("detail", check.detail);
     key("agrees", check.agrees);
     key(check.result);
+    keys_of_refusal(check.refusal, key);
   }
 };
 
@@ -82,6 +89,7 @@ struct Format<record::Observation> {
   static void keys(auto& observation, auto key) {
     key("name", observation.name);
     key("value", observation.value);
+    keys_of_refusal(observation.refusal, key);
   }
 };
 

@@ -163,6 +163,10 @@ class SupervisedRank final : public Rank {
         finding.evidence);
   }
 
+  RefusedCall refusal_behind(const Evidence& evidence) override {
+    return recorder_ ? recorder_->refusal_behind(evidence.left) : RefusedCall{};
+  }
+
   void trace_sync(SyncKind kind, const std::string& name = "") {
     if (recorder_) recorder_->record_sync(kind, name);
   }

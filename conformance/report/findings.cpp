@@ -16,22 +16,56 @@ bool spans_cases(const Check& check) {
          (check.status == Status::inconclusive && check.is_completion());
 }
 
+// The same error of the same call is one cause, however many promises it breaks.
+bool is_by_call(const Check& check) { return is_red(check.verdict) && !check.call.function.empty(); }
+
+// A layer may return a code that has no name.
+std::string error_of(const CallResult& result) {
+  const bool has_name = !result.name.empty() && !contains(result.name, ' ');
+  return has_name || !result.number ? result.name : fmt::format("the error {}", *result.number);
+}
+
+using GroupKey = std::tuple<std::string, Status, Verdict, std::string, std::string, std::string>;
+
+GroupKey key_of(const std::string& case_id, const Check& check, Grouping grouping) {
+  if (grouping == Grouping::by_call && is_by_call(check))
+    return {"", Status::blocked, Verdict::regressed, "", check.call.function, error_of(check.call.result)};
+  return {spans_cases(check) ? "" : case_id, check.status, check.verdict, check.claim, check.value, check.note};
+}
+
+// A failed check tells most, since it names the promise.
+bool tells_more(const Check& one, const Check& other) {
+  const auto weight = [](const Check& check) { return std::pair{check.status == Status::fail, check.verdict}; };
+  return weight(one) > weight(other);
+}
+
+std::string call_line(const FindingGroup& group) {
+  const Check& check = *group.first;
+  if (!is_by_call(check) || (check.status == Status::blocked && group.cases.size() == 1)) return "";
+  return fmt::format("{} returned {}{}", check.call.function, error_of(check.call.result),
+                     group.cases.size() == 1 ? "" : fmt::format(", in {} cases", group.cases.size()));
+}
+
 }  // namespace
 
-std::vector<FindingGroup> grouped_findings(std::span<const CaseResult> cases) {
+std::vector<FindingGroup> grouped_findings(std::span<const CaseResult> cases, Grouping grouping) {
   std::vector<FindingGroup> groups;
-  std::map<std::tuple<std::string, Status, Verdict, std::string, std::string, std::string>, std::size_t> index;
+  std::map<GroupKey, std::size_t> index;
   for (const CaseResult& result : cases) {
+    const std::string& id = result.run.id;
     for (const Check& check : result.checks) {
       if (!needs_attention(check)) continue;
-      const std::string scope = spans_cases(check) ? "" : result.run.id;
-      const auto [entry, is_new] = index.emplace(
-          std::tuple{scope, check.status, check.verdict, check.claim, check.value, check.note}, groups.size());
-      if (is_new) groups.push_back({result.run.id, result.run.repeat, &check, {}});
-      if (is_new && check.status == Status::crash) groups.back().last_words = last_words(result);
-      auto& names = groups[entry->second].names;
-      const bool needs_no_name = spans_cases(check) && !check.pair;
-      add_once(names, needs_no_name ? result.run.id : result.run.id + "/" + check.name);
+      const auto [entry, is_new] = index.emplace(key_of(id, check, grouping), groups.size());
+      if (is_new) groups.push_back({id, result.run.repeat, &check});
+      FindingGroup& group = groups[entry->second];
+      if (is_new && check.status == Status::crash) group.last_words = last_words(result);
+      const std::string name = spans_cases(check) && !check.pair ? id : id + "/" + check.name;
+      add_once(group.names, name);
+      add_once(group.cases, id);
+      if (!tells_more(check, *group.first)) continue;
+      std::tie(group.case_id, group.repeat, group.first) = std::tuple{id, result.run.repeat, &check};
+      const auto place = std::find(group.names.begin(), group.names.end(), name);
+      std::rotate(group.names.begin(), place, place + 1);
     }
   }
   std::stable_sort(groups.begin(), groups.end(), [](const FindingGroup& one, const FindingGroup& other) {
@@ -43,11 +77,14 @@ std::vector<FindingGroup> grouped_findings(std::span<const CaseResult> cases) {
 Fields explain(const FindingGroup& group, const Plan& plan, const Claims& claims, std::size_t most_named) {
   const Check& check = *group.first;
   const Claim claim = claims.find(check.claim);
+  const std::string own = group.case_id + "/";
   std::vector<std::string> others;
   for (auto name = group.names.begin() + 1; name != group.names.end(); ++name) {
-    others.push_back(spans_cases(check) ? *name : name->substr(group.case_id.size() + 1));
+    const bool is_short = !spans_cases(check) && group.cases.size() == 1 && name->starts_with(own);
+    others.push_back(is_short ? name->substr(own.size()) : *name);
   }
-  Fields fields{{claim.is_documented() ? "promise" : "assumed",
+  Fields fields{{"call", call_line(group)},
+                {claim.is_documented() ? "promise" : "assumed",
                  check.claim.empty() ? "" : fmt::format("{} [{}; {}]", claim.says, claim.id, claim.source())},
                 {"wanted", check.wanted},
                 {"seen", check.detail.empty() ? check.value : fmt::format("{} ({})", check.value, check.detail)},

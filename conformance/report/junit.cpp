@@ -26,7 +26,7 @@ JunitTest test_of(const CaseResult& result, const Results& results, const Claims
   JunitTest test{run.id.substr(0, run.id.find('.')),
                  run.repeat == 1 ? run.id : fmt::format("{} (repeat {})", run.id, run.repeat), run.seconds};
   test.message = name_of(result.status) + (result.checks.empty() ? "" : ": " + result.checks.front().value);
-  for (const FindingGroup& group : grouped_findings({&result, 1})) {
+  for (const FindingGroup& group : grouped_findings({&result, 1}, Grouping::by_check)) {
     test.message = finding_title(group) + ": " + group.first->value;
     test.text = finding_title(group) + "\n" + finding_text(group, results.plan, claims, group.names.size()) + test.text;
   }

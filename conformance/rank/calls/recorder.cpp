@@ -208,7 +208,18 @@ Operand Recorder::constant(long long value) { return keep(script::Number{value})
 
 Operand Recorder::result(int code) {
   const Lock lock{mutex_};
-  return examined_ && examined_->returned->value == code ? keep(script::Value{*examined_->result}) : Operand{};
+  if (!examined_ || examined_->returned->value != code) return {};
+  const Operand operand = keep(script::Value{*examined_->result});
+  const auto& names = examined_->returned->names;
+  if (code != 0 && is_on())
+    refusals_[operand.number] = {examined_->function, {names.empty() ? "" : names.front(), code}};
+  return operand;
+}
+
+RefusedCall Recorder::refusal_behind(Operand operand) {
+  const Lock lock{mutex_};
+  const auto found = refusals_.find(operand.number);
+  return found == refusals_.end() ? RefusedCall{} : found->second;
 }
 
 Operand Recorder::result_code(int code) {

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "kit/tracer.hpp"
+#include "model/record.hpp"
 #include "rank/calls/describer.hpp"
 
 namespace cts::calls {
@@ -48,6 +49,9 @@ class Recorder final : public Tracer {
   void record_sent_descriptor(const std::string& message, int number);
   void record_received_descriptor(const std::string& message, int number);
   void record_close(int number);
+
+  // The call that gave this operand, if it is an error code.
+  RefusedCall refusal_behind(Operand operand);
 
   void enter_call(CallPurpose purpose) override;
   void leave_call(const char* text) override;
@@ -112,6 +116,7 @@ class Recorder final : public Tracer {
   bool has_threads_ = false;
   script::Steps unwritten_;
   std::vector<script::Argument> operands_;
+  std::map<int, RefusedCall> refusals_;   // by operand
   std::optional<script::Call> examined_;  // the latest call whose result a check may be about
   std::optional<script::Call> polled_;    // the step before, if it was a poll
   std::vector<Written> written_;          // by the latest call that wrote anything
