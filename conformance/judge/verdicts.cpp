@@ -89,6 +89,7 @@ Check judge_outcome(const std::string& case_id, const Outcome& outcome, const St
   const bool is_newer = standard.file && !standard.file->knows(case_id, outcome);
   Check check = judge_by(standard.file && !is_newer ? &*standard.file : nullptr, case_id, outcome, standard, platform);
   check.is_newer_than_file = is_newer;
+  check.has_baseline = standard.has_baseline && !is_newer;
   const auto claim = standard.claims.by_id.find(outcome.claim);
   check.is_relied_on = claim != standard.claims.by_id.end() && !claim->second.is_documented();
   return check;

@@ -20,6 +20,7 @@ struct Standard {
   Claims claims{};
   std::vector<Deviation> deviations{};
   std::optional<ExpectedFile> file{};
+  bool has_baseline = false;            // The user named the file, so it is of an earlier run of theirs.
   std::optional<NearMiss> near_miss{};  // if no file matches; it is only told
   std::vector<Client> clients{};        // likewise
 };
@@ -30,6 +31,7 @@ struct Check : Outcome {
   bool is_newer_than_file = false;        // and so judged as with no file
   std::optional<std::string> recorded{};  // the expected file's value, if this one has changed from it
   bool is_relied_on = false;              // its claim is a client's, and not the documentation's
+  bool has_baseline = false;              // as in Standard, and the file knows this check
 };
 
 struct CaseResult {

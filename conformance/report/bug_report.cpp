@@ -20,12 +20,13 @@ std::string markdown_table(const Cells& titles, const std::string& rows) {
   return markdown_row(titles) + "|" + joined(Cells(titles.size(), "---"), "|") + "|\n" + rows + "\n";
 }
 
-std::string in_plain_words(const std::string& value) {
+// As the object of "saw".
+std::string thing_seen(const std::string& value) {
   return value == "untouched poison" ? "data that never arrived" : value;
 }
 
 std::string with_detail(const Check& check) {
-  const std::string value = in_plain_words(check.value);
+  const std::string value = thing_seen(check.value);
   return check.detail.empty() || check.detail == check.value ? value : value + " (" + check.detail + ")";
 }
 
@@ -112,10 +113,10 @@ class BugReport {
     std::string title = id + " found no contradiction";
     if (asks()) title = "Please clarify the documentation: " + (question() != nullptr ? question()->asks : id);
     if (lead_.status == Status::observed && is_finding(lead_))
-      title = fmt::format("{}: {} has changed to {}", id, lead_.name, in_plain_words(lead_.value));
+      title = fmt::format("{}: {} has changed to {}", id, lead_.name, thing_seen(lead_.value));
     if (went_wrong()) {
       title = lead_.status == Status::fail
-                  ? fmt::format("{}: wanted {}, and saw {}", id, lead_.wanted, in_plain_words(lead_.value))
+                  ? fmt::format("{}: wanted {}, and saw {}", id, lead_.wanted, thing_seen(lead_.value))
                   : fmt::format("{}: {} ({})", id, name_of(lead_.status), lead_.value);
     }
     std::string text = "# " + as_markdown(title) + "\n\n";
@@ -154,7 +155,7 @@ class BugReport {
         "## Diagnosis\n\nFrom all the cases of the run. It reasons from evidence and proves nothing.\n\n"
         "**{}:** {}\n\n{}Evidence:\n\n{}\nNext steps:\n\n{}\n",
         cause_title(found), as_markdown(found.likely_cause), others.empty() ? "" : "Also:\n\n" + others + "\n",
-        bullets(found.evidence), bullets(found.next_steps));
+        in_plain_words(bullets(found.evidence)), bullets(found.next_steps));
     return incident_.identifies ? text : without_addresses(text, plan_.platform);
   }
 

@@ -87,8 +87,8 @@ Fields explain(const FindingGroup& group, const Plan& plan, const Claims& claims
                 {claim.is_documented() ? "promise" : "assumed",
                  check.claim.empty() ? "" : fmt::format("{} [{}; {}]", claim.says, claim.id, claim.source())},
                 {"wanted", check.wanted},
-                {"seen", check.detail.empty() ? check.value : fmt::format("{} ({})", check.value, check.detail)},
-                {"note", check.note},
+                {"seen", in_plain_words(check.value) + (check.detail.empty() ? "" : " (" + check.detail + ")")},
+                {"note", in_plain_words(check.note)},
                 {"rank", check.site.empty() ? check.role : fmt::format("{}, at {}", check.role, check.site)},
                 {"output", group.last_words},
                 {"also", joined_briefly(others, most_named)},
@@ -98,7 +98,7 @@ Fields explain(const FindingGroup& group, const Plan& plan, const Claims& claims
 }
 
 std::string finding_title(const FindingGroup& group) {
-  return fmt::format("{} {} ({})", name_of(group.first->verdict), group.names.front(), name_of(group.first->status));
+  return fmt::format("{} {} ({})", verdict_word(*group.first), group.names.front(), name_of(group.first->status));
 }
 
 std::string finding_text(const FindingGroup& group, const Plan& plan, const Claims& claims, std::size_t most_named) {

@@ -100,7 +100,8 @@ Html pair_grid(const Results& results) {
 
 Html diagnosis_part(const std::optional<Diagnosis>& diagnosis) {
   if (!diagnosis) return {};
-  const auto titled = [](const char* title, const std::vector<std::string>& items) {
+  const auto titled = [](const char* title, std::vector<std::string> items) {
+    std::transform(items.begin(), items.end(), items.begin(), in_plain_words);
     return items.empty() ? Html{} : Html{"h3", title} + html_list(items);
   };
   return Html{"p", Html{"b", cause_title(*diagnosis) + ":"} + diagnosis->likely_cause} +
@@ -116,8 +117,8 @@ Html findings_part(const Results& results, const Claims& claims) {
   for (const FindingGroup& group : groups) {
     constexpr std::size_t most_named = 40;
     const Check& check = *group.first;
-    text += folded(mark(name_of(check.verdict), tone_of(check.status, check.verdict)) + Html{"b", group.names.front()} +
-                       fmt::format("{}: {}", name_of(check.status), check.value),
+    text += folded(mark(verdict_word(check), tone_of(check.status, check.verdict)) + Html{"b", group.names.front()} +
+                       fmt::format("{}: {}", name_of(check.status), in_plain_words(check.value)),
                    html_fields(explain(group, results.plan, claims, most_named)));
   }
   return text;
@@ -222,8 +223,8 @@ Html cases_part(const Results& results) {
     if (!run.log.empty()) remarks += folded("The end of its log", Html{"pre", run.log});
     const Html name = run.repeat == 1 ? Html{R"(span id="{}")", run.id, run.id}
                                       : Html{fmt::format("{} (repeat {})", run.id, run.repeat)};
-    rows += html_row({name, mark(name_of(result.status), tone_of(result.status, result.verdict)),
-                      name_of(result.verdict), fmt::format("{:.2f}", run.seconds), remarks});
+    rows += html_row({name, mark(name_of(result.status), tone_of(result.status, result.verdict)), verdict_word(result),
+                      fmt::format("{:.2f}", run.seconds), remarks});
   }
   return html_table({"Case", "Status", "Verdict", "Seconds", ""}, rows);
 }

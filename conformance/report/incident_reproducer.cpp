@@ -83,7 +83,8 @@ std::vector<std::string> case_remarks(const Incident& incident, const Check& lea
   add_conditions(incident, remarks);
   remarks.push_back("On " + platform_line(incident.plan.platform) + ":");
   remarks.push_back(fmt::format("  {} was `{}`: {}{}", lead.name, name_of(lead.status),
-                                lead.wanted.empty() ? "" : "wanted " + lead.wanted + ", seen ", lead.value));
+                                lead.wanted.empty() ? "" : "wanted " + lead.wanted + ", seen ",
+                                in_plain_words(lead.value)));
   if (lead.is_relied_on) remarks.emplace_back("Clients rely on that, though no documentation promises it.");
   return remarks;
 }

@@ -27,7 +27,7 @@ JunitTest test_of(const CaseResult& result, const Results& results, const Claims
                  run.repeat == 1 ? run.id : fmt::format("{} (repeat {})", run.id, run.repeat), run.seconds};
   test.message = name_of(result.status) + (result.checks.empty() ? "" : ": " + result.checks.front().value);
   for (const FindingGroup& group : grouped_findings({&result, 1}, Grouping::by_check)) {
-    test.message = finding_title(group) + ": " + group.first->value;
+    test.message = finding_title(group) + ": " + in_plain_words(group.first->value);
     test.text = finding_title(group) + "\n" + finding_text(group, results.plan, claims, group.names.size()) + test.text;
   }
   test.log = run.log;
@@ -42,8 +42,8 @@ JunitTest summary_test(const Results& results) {
   if (!results.plan.excluded.empty()) test.text += excluded_line(results.plan, results.plan.excluded.size()) + "\n";
   for (const Remark& remark : remarks_on(results)) test.text += remark.text + "\n";
   if (const auto& found = results.diagnosis) {
-    test.text += fmt::format("{}\n{}: {}\nNext steps: {}\n", joined(found->evidence, "\n"), cause_title(*found),
-                             found->likely_cause, joined(found->next_steps, "; "));
+    test.text += fmt::format("{}\n{}: {}\nNext steps: {}\n", in_plain_words(joined(found->evidence, "\n")),
+                             cause_title(*found), found->likely_cause, joined(found->next_steps, "; "));
   }
   if (const auto lines = affected_client_lines(results.affected_clients); !lines.empty())
     test.text += fmt::format("{}\n{}\n", about_affected_clients, joined(lines, "\n"));

@@ -75,7 +75,7 @@ std::string roster_table(const Roster& roster) {
       row = {};
     }
   }
-  return laid_out_in_columns(rows);
+  return in_plain_words(laid_out_in_columns(rows));
 }
 
 std::string roster_lines(const Roster& roster) {

@@ -84,7 +84,7 @@ void print_heading(const Plan& plan, const Standard& standard, std::string_view 
 void print_progress(const CaseResult& result, std::size_t number, std::size_t total) {
   say(fmt::format("[{:>{}}/{}] ", number, std::to_string(total).size(), total), Colour::dim);
   say(fmt::format("{:<13}", name_of(result.status)), colour_of(result));
-  std::string remark = result.verdict == Verdict::expected ? "" : name_of(result.verdict);
+  std::string remark = result.verdict == Verdict::expected ? "" : verdict_word(result);
   if (result.status == Status::unsupported && !result.checks.empty()) remark += ": " + result.checks.front().value;
   say(trimmed(fmt::format("{:<38}{:6.2f} s  {}", result.run.id, result.run.seconds, remark)) + "\n");
 }
@@ -117,7 +117,7 @@ void print_measurements(const std::vector<CaseResult>& cases) {
 void print_diagnosis(const Diagnosis& diagnosis) {
   const auto print_list = [](const char* title, const std::vector<std::string>& items) {
     if (!items.empty()) say(title, Colour::bold);
-    for (const auto& item : items) say("  - " + item + "\n");
+    for (const auto& item : items) say("  - " + in_plain_words(item) + "\n");
   };
   say("\n");
   print_list("Evidence\n", diagnosis.evidence);

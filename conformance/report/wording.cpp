@@ -25,7 +25,54 @@ std::string tally(const std::vector<CaseResult>& cases, Enum CaseResult::*field)
   return joined(parts);
 }
 
+std::string platform_trouble(const Results& results) {
+  const auto& differences = results.differences;
+  const bool has_lost = std::any_of(differences.begin(), differences.end(), std::mem_fn(&Difference::is_red));
+  std::vector<std::string> troubles;
+  if (has_lost) troubles.emplace_back("the machine has less than the expected file describes");
+  if (!results.unmet.empty()) troubles.push_back("the run does not meet --require " + results.plan.required);
+  return joined(troubles);
+}
+
+// What keeps the run from being green comes first.
+std::string verdicts_of(const Results& results) {
+  if (results.code == ExitCode::green || results.code == ExitCode::skipped)
+    return tally(results.cases, &CaseResult::verdict);
+  std::map<std::pair<Verdict, std::string>, std::size_t> counts;
+  for (const CaseResult& result : results.cases) ++counts[{result.verdict, verdict_word(result)}];
+  std::vector<std::string> bad;
+  std::vector<std::string> others;
+  for (const auto& [verdict, count] : counts) {
+    const std::string part = fmt::format("{} {}", count, verdict.second);
+    if (verdict.first >= Verdict::unjudged) {
+      bad.insert(bad.begin(), part);
+    } else {
+      others.push_back(part);
+    }
+  }
+  const char* title = bad.empty() ? ". The cases: " : ". The other cases: ";
+  if (const std::string trouble = platform_trouble(results); !trouble.empty()) bad.push_back(trouble);
+  return (bad.empty() ? "no case learnt anything" : joined(bad)) + (others.empty() ? "" : title + joined(others));
+}
+
 }  // namespace
+
+std::string verdict_word(const Check& check) {
+  return check.verdict == Verdict::regressed && !check.has_baseline ? "failed" : name_of(check.verdict);
+}
+
+std::string verdict_word(const CaseResult& result) {
+  const auto worst =
+      std::max_element(result.checks.begin(), result.checks.end(), [](const Check& one, const Check& other) {
+        return std::pair{one.verdict, one.has_baseline} < std::pair{other.verdict, other.has_baseline};
+      });
+  return result.verdict == Verdict::regressed && worst != result.checks.end() ? verdict_word(*worst)
+                                                                              : name_of(result.verdict);
+}
+
+std::string in_plain_words(const std::string& text) {
+  return replaced(text, "untouched poison", "the data never arrived");
+}
 
 std::vector<std::string> banners(const std::string& simulated, const std::string& fault) {
   std::vector<std::string> lines;
@@ -92,9 +139,8 @@ std::string verdict_line(const Results& results) {
   const auto absent = absent_sharing(results.plan.platform);
   constexpr std::size_t most_named = 5;
   std::string line =
-      fmt::format("{}: {} ({})", headline(results.code), tally(results.cases, &CaseResult::verdict),
+      fmt::format("{}: {} ({})", headline(results.code), verdicts_of(results),
                   results.expected_file.empty() ? "no expected file" : "against " + results.expected_file);
-  if (!results.unmet.empty()) line += ". The run does not meet --require " + results.plan.required;
   if (!results.plan.excluded.empty()) line += ". " + excluded_line(results.plan, most_named);
   return absent.empty() ? line : line + ". This machine has no " + joined(absent, ", no ");
 }
@@ -102,7 +148,9 @@ std::string verdict_line(const Results& results) {
 std::vector<Remark> remarks_on(const Results& results) {
   std::vector<Remark> remarks;
   for (const Difference& one : results.differences)
-    remarks.push_back({(one.is_red ? "regressed: " : "unlike the expected file: ") + one.text, one.is_red});
+    remarks.push_back(
+        {(one.is_red ? "less than the expected file describes: " : "unlike the expected file: ") + one.text,
+         one.is_red});
   for (const Denial& one : results.unmet) remarks.push_back({one.text, true});
   for (const auto& layer : results.layers) {
     if (!contains(results.plan.platform.layers, layer)) remarks.push_back({"some ranks also had the layer " + layer});
@@ -177,6 +225,7 @@ std::vector<std::pair<std::string, std::vector<std::string>>> statements_of(cons
       {"Known deviations from the documentation", certificate.known},
       {"Details that contradict the documentation", certificate.details},
       {"Not as clients assume, though no documentation promises it", certificate.relied_on}};
+  for (auto& [title, lines] : statements) std::transform(lines.begin(), lines.end(), lines.begin(), in_plain_words);
   std::erase_if(statements, [](const auto& statement) { return statement.second.empty(); });
   return statements;
 }

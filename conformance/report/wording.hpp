@@ -18,6 +18,13 @@ std::string platform_line(const Platform& platform);
 // Whatever stood between the cases and the machine's own driver.
 Fields layer_fields(const Plan& plan);
 
+// The verdict as people read it. Nothing has `regressed` unless there was an earlier run, and so it has just "failed".
+std::string verdict_word(const Check& check);
+std::string verdict_word(const CaseResult& result);
+
+// Text that may quote a stored value, with the value put as people would say it.
+std::string in_plain_words(const std::string& text);
+
 // "N of M GPUs tested", and the cases by status.
 std::string coverage_line(const Results& results);
 std::string headline(ExitCode code);

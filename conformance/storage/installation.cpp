@@ -35,6 +35,7 @@ Standard Installation::standard(const fs::path& named_file) const {
   Standard standard{read_claims(data("claims")), read_deviations(data("expected") / deviations_file_name)};
   standard.clients = read_clients(data("clients"));
   if (!named_file.empty()) standard.file = read_expected(named_file, cases_, standard.deviations);
+  standard.has_baseline = standard.file.has_value();
   return standard;
 }
 

@@ -34,8 +34,8 @@ class Diagnoses : public Runs {
     words.insert(words.end(), {"--sim", "pxb-4-acs"});
     const Ran ran = run(words);
     EXPECT_TRUE(ends(ran, 1, "ACS redirect sends peer traffic up to the root complex, where the translating IOMMU"));
-    for (const char* evidence :
-         {"0->1, 1->0 (links: PXB)", "untouched poison", "staged through the host are right", "bridge 0000:40:01.0"})
+    for (const char* evidence : {"0->1, 1->0 (links: PXB)", "the data never arrived",
+                                 "staged through the host are right", "bridge 0000:40:01.0"})
       EXPECT_TRUE(has(ran.text, evidence));
     EXPECT_EQ(red_pairs(), (Labels{"0->1", "1->0"}));
     const Json row = results()["pairs"][1];

@@ -76,7 +76,7 @@ TEST_F(LongFaults, ASizeCutTo32BitsIsCaught) {
   const Ran ran = run({"copy.past_4_gib", "--sim", "single", "--fault", "size_cut_to_32_bits"});
   if (has(ran.text, "the simulator does not implement"))
     GTEST_SKIP() << "this host has no room for two buffers of 4 GiB";
-  EXPECT_TRUE(ends(ran, 1, "untouched poison"));
+  EXPECT_TRUE(ends(ran, 1, "the data never arrived"));
 }
 
 using FaultMatrix = Runs;

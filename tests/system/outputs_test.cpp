@@ -33,7 +33,7 @@ TEST_F(Outputs, ThePageAndJUnitTellABrokenLink) {
       in_junit("concat(/*/@tests, ' ', /*/@failures, ' ', /*/@skipped, ' ', count(//testcase), ' ', count(//failure))"),
       "6 4 1 6 4");
   for (const char* part :
-       {"SIMULATED", "promise", "wanted   every byte right", "seen     untouched poison", "1->0/store"}) {
+       {"SIMULATED", "promise", "wanted   every byte right", "seen     the data never arrived", "1->0/store"}) {
     EXPECT_TRUE(has(in_junit("//testcase[@name='copy.ipc_delivery']/failure"), part));
   }
   EXPECT_TRUE(has(in_junit("//testcase[@name='summary']/failure"), "Likely cause: ACS"));

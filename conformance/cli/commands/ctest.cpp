@@ -33,7 +33,9 @@ fs::path match_note(const ResultsFolder& folder) { return folder.path() / "match
 Standard standard_for_one_case(const Installation& installation, const ResultsFolder& folder, const Plan& plan) {
   const auto matched = try_read(match_note(folder));
   if (matched && matched->empty()) return installation.standard({});
-  return stored_standard(installation, folder, plan, matched.value_or(""));
+  Standard standard = stored_standard(installation, folder, plan, matched.value_or(""));
+  standard.has_baseline = !plan.expected.empty();
+  return standard;
 }
 
 ExitCode set_up(const Installation& installation, const Options& options) {

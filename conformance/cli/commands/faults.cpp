@@ -108,7 +108,7 @@ class FaultSurvey {
       seen.resize(most_named);
       seen.push_back(fmt::format("{} more", trial.turned.size() - most_named));
     }
-    if (!trial.remark.empty()) seen.push_back(trial.remark);
+    if (!trial.remark.empty()) seen.push_back(in_plain_words(trial.remark));
     const char* miss = trial.fired ? "UNCAUGHT" : "NEVER FIRED";
     say(fmt::format("  {:<12}", trial.caught ? "caught" : miss), trial.caught ? Colour::green : Colour::red);
     say(fmt::format("{:<38}{}\n", trial.case_id, joined(seen)));

@@ -63,8 +63,9 @@ std::string checkup_line(const Checkup& checkup) {
 std::string checkup_nagios(const Checkup& checkup) {
   constexpr std::array states{"OK", "WARNING", "CRITICAL", "UNKNOWN"};
   // A bar would start the performance data.
-  std::string text = fmt::format("IPC-CTS {} - {}: {}", states.at(static_cast<std::size_t>(checkup.verdict)),
-                                 name_of(checkup.verdict), replaced(on_one_line(checkup, checkup.reason), "|", "/"));
+  std::string text =
+      fmt::format("IPC-CTS {} - {}: {}", states.at(static_cast<std::size_t>(checkup.verdict)), name_of(checkup.verdict),
+                  replaced(on_one_line(checkup, in_plain_words(checkup.reason)), "|", "/"));
   if (!checkup.platform) return text + "\n";
   const auto fails = [](const PairHealth& one) { return !one.pair.one_gpu() && is_failure(one.status); };
   const auto& pairs = checkup.pairs;

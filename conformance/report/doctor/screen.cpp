@@ -112,7 +112,7 @@ void print_clients(const Checkup& checkup) {
                                                                   : Colour::yellow;
     say(fmt::format("  {:<12}", client.name));
     say(fmt::format("{:<14}", replaced(name_of(client.status), "_", " ")), colour);
-    say(advice_text(client) + "\n");
+    say(in_plain_words(advice_text(client)) + "\n");
   }
   if (checkup.sound_gpus) say(fmt::format("  These GPUs work together: {}\n", checkup.sound_gpus->text()));
 }
@@ -136,12 +136,13 @@ void print_checkup(const Checkup& checkup) {
   const Colour colour = checkup.verdict == Health::works    ? Colour::green
                         : checkup.verdict == Health::broken ? Colour::red
                                                             : Colour::yellow;
-  say(fmt::format("{}: {}.\n", name_of(checkup.verdict), checkup.reason), colour);
+  say(fmt::format("{}: {}.\n", name_of(checkup.verdict), in_plain_words(checkup.reason)), colour);
   auto others = checkup.other_reasons;
   if (checkup.diagnosis) {
     for (const Explanation& one : checkup.diagnosis->explanations) std::erase(others, one.text);
   }
-  if (!others.empty()) say(fmt::format("  Also: {}.\n", joined_briefly(others, most_other_reasons, "; ")));
+  if (!others.empty())
+    say(fmt::format("  Also: {}.\n", in_plain_words(joined_briefly(others, most_other_reasons, "; "))));
   if (!checkup.last_words.empty())
     say(fmt::format("  The last output before a process died:\n    {}\n",
                     replaced(checkup.last_words, "\n", "\n    ")));

@@ -64,7 +64,7 @@ void print_pair(const PairResult& result) {
     const Colour otherwise = found.status == SharingStatus::fails ? Colour::red : Colour::yellow;
     say(fmt::format("{:<13}", name_of(found.status)), found.status == SharingStatus::works ? Colour::green : otherwise);
     say(found.remarks.empty() ? fmt::format("{} in {}\n", counted(found.checks_passed, "check"), joined(found.cases))
-                              : joined(found.remarks, "\n" + std::string(21, ' ')) + "\n");
+                              : in_plain_words(joined(found.remarks, "\n" + std::string(21, ' '))) + "\n");
   }
   for (const Advice& advice : advise(result)) {
     say(advice.is_caution() ? "\nCaution: " : "\nLikely cause: ", Colour::bold);
