@@ -72,8 +72,7 @@ StartProblem start_problem(cudaError_t result, int driver, int runtime) {
     return {Cause::old_driver,
             fmt::format("the driver is too old: it supports CUDA {}, and this build uses the CUDA {} runtime",
                         version_text(driver), version_text(runtime)),
-            "Upgrade the driver, or delete the build folder and run ctest_scripts/run, which picks a toolkit that "
-            "suits the driver"};
+            fmt::format("Upgrade the driver, or use a build of the suite for CUDA {}", driver / 1000)};
   }
   if (result == cudaSuccess || result == cudaErrorNoDevice) {
     const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
@@ -110,7 +109,7 @@ void require_answer(cudaError_t result, int gpu, std::string_view action) {
   }
   if (result == cudaErrorNoKernelImageForDevice || result == cudaErrorUnsupportedPtxVersion) {
     throw CannotStart{{Cause::wrong_build, fmt::format("this build has no code for GPU {} ({})", gpu, text(result)),
-                       "Delete the build folder and run ctest_scripts/run here"}};
+                       "Build the suite on this machine, or with a CUDA toolkit that supports this GPU"}};
   }
   require_spare_descriptors(driver_descriptors);
   const std::string what = fmt::format("GPU {} cannot {}: {}", gpu, action, text(result));
