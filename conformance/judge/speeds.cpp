@@ -34,6 +34,7 @@ PairSpeeds pair_speeds(const std::vector<CaseResult>& cases, const Platform& pla
       PairSpeed& speed = speeds[*one.pair];
       double& best = is_staged ? speed.best_staged : speed.best;
       best = std::max({best, one.number, one.high});
+      if (!is_staged && speed.trials == 0) speed.typical = one.number;
       speed.trials += is_staged ? 0 : 1;
     }
   }

@@ -12,7 +12,8 @@ inline constexpr int most_speed_trials = 4;
 struct PairSpeed {
   double best = 0;  // with peer access on, if the pair has it
   double best_staged = 0;
-  int trials = 0;  // runs of the case, each of several copies
+  double typical = 0;  // the median of the first run, as `best`
+  int trials = 0;      // runs of the case, each of several copies
 };
 
 using PairSpeeds = std::map<Pair, PairSpeed>;

@@ -1,6 +1,7 @@
 #include "report/html_report.hpp"
 
 #include "base/text.hpp"
+#include "judge/speeds.hpp"
 #include "report/client_wording.hpp"
 #include "report/findings.hpp"
 #include "report/html.hpp"
@@ -27,10 +28,16 @@ std::string title_of(const Results& results, const Certificate* certificate) {
   return certificate->is_granted() ? "CERTIFICATE GRANTED" : "CERTIFICATE DENIED";
 }
 
+// A shared run has no node.
+std::string node_and_date(const Plan& plan) {
+  const std::string date = replaced(replaced(plan.began, "T", " "), "Z", " UTC");
+  return plan.node.empty() || date.empty() ? plan.node + date : plan.node + ", " + date;
+}
+
 Html verdict_header(const Results& results, const Certificate* certificate) {
   const bool is_good = certificate != nullptr ? certificate->is_granted() : results.code == ExitCode::green;
-  Html text = Html{"h1", title_of(results, certificate)} + Html{"p", coverage_line(results)} +
-              Html{"p", platform_line(results.plan.platform)};
+  Html text = Html{"h1", title_of(results, certificate)} + Html{"p", Html{"b", node_and_date(results.plan)}} +
+              Html{"p", coverage_line(results)} + Html{"p", platform_line(results.plan.platform)};
   for (const auto& [label, value] : layer_fields(results.plan)) text += Html{"p", fmt::format("{}: {}", label, value)};
   text += Html{"p", certificate == nullptr ? verdict_line(results) : std::string{whose_verdict}};
   for (const Remark& remark : remarks_on(results)) text += Html{"p", remark.text};
@@ -53,7 +60,7 @@ Html statements(const Results& results, const Certificate* certificate) {
   return section("The certificate", text);
 }
 
-Html grid_cell(const PairRow* row, const std::string& link) {
+Html grid_cell(const PairRow* row, const std::string& link, const PairSpeeds& speeds) {
   if (row == nullptr) return {R"(td class="none")", link == "X" ? Html{} : Html{"not run"} + Html{"small", link}};
   std::vector<std::string> troubled;
   for (const auto& [mechanism, entry] : row->cells) {
@@ -61,6 +68,8 @@ Html grid_cell(const PairRow* row, const std::string& link) {
   }
   const std::string kind = row->pair.one_gpu() ? "one GPU" : link + (row->advertised ? "" : ", not peers");
   Html text = Html{"b", name_of(row->status)} + Html{"small", kind};
+  if (const auto speed = speeds.find(row->pair); speed != speeds.end() && speed->second.trials > 0)
+    text += Html{"small", speed_text(speed->second.typical) + " GB/s"};
   if (!troubled.empty()) text += Html{"small", joined(troubled)};
   return {R"(td class="{}")", text,
           tone_of(row->status, is_failure(row->status) ? Verdict::regressed : Verdict::expected)};
@@ -69,6 +78,7 @@ Html grid_cell(const PairRow* row, const std::string& link) {
 Html pair_grid(const Results& results) {
   if (results.matrix.empty()) return {};
   const Platform& platform = results.plan.platform;
+  const PairSpeeds speeds = pair_speeds(results.cases, platform);
   std::map<Pair, const PairRow*> rows;
   Html details;
   for (const PairRow& row : results.matrix) {
@@ -87,7 +97,7 @@ Html pair_grid(const Results& results) {
     titles.emplace_back(fmt::format("GPU {}", source));
     Html line{"th", titles.back()};
     for (int destination = 0; destination < platform.gpu_count(); ++destination) {
-      line += grid_cell(rows[{source, destination}], cell(platform.links, {source, destination}));
+      line += grid_cell(rows[{source, destination}], cell(platform.links, {source, destination}), speeds);
     }
     grid += Html{"tr", line};
   }
@@ -95,6 +105,7 @@ Html pair_grid(const Results& results) {
   for (const Mechanism mechanism : all_of<Mechanism>()) columns.emplace_back(name_of(mechanism));
   return Html{R"(div class="grid")", html_table(titles, grid)} +
          side_note("Data flows from the row to the column. Two processes on one GPU are no evidence about peers.") +
+         (speeds.empty() ? Html{} : side_note(about_speeds(!results.simulated.empty()))) +
          folded("Each pair by mechanism", html_table(columns, details));
 }
 
@@ -235,14 +246,9 @@ Html run_part(const Plan& plan, const Fields& provenance) {
     const Gpu& gpu = plan.platform.gpu(number);
     gpus += html_row({std::to_string(number), gpu.name, gpu.pci, gpu.uuid, name_of(gpu.iommu)});
   }
-  Fields fields{{"Node", plan.node},
-                {"Began", plan.began},
-                {"Kernel", plan.platform.host.kernel},
-                {"ipc-cts", plan.version},
-                {"Profile", name_of(plan.profile)},
-                {"Seed", std::to_string(plan.seed)},
-                {"libcuda", plan.platform.libcuda},
-                {"Links labelled from", plan.topology}};
+  Fields fields{{"Kernel", plan.platform.host.kernel}, {"ipc-cts", plan.version},
+                {"Profile", name_of(plan.profile)},    {"Seed", std::to_string(plan.seed)},
+                {"libcuda", plan.platform.libcuda},    {"Links labelled from", plan.topology}};
   fields.insert(fields.end(), provenance.begin(), provenance.end());
   return html_table({"GPU", "Model", "PCI address", "UUID", "IOMMU"}, gpus) + html_fields(fields);
 }

@@ -194,6 +194,13 @@ std::string repeat_command(const Plan& plan, const std::string& case_id, int rep
   return (plan.preload.empty() ? "" : "LD_PRELOAD=" + shell_word(plan.preload) + " ") + shell_line(words);
 }
 
+std::string speed_text(double speed) { return fmt::format("{:.{}f}", speed, speed < 100 ? 1 : 0); }
+
+std::string about_speeds(bool is_simulated) {
+  return std::string{"Bandwidth is the median of a pair's copies, with peer access on where the pair has it."} +
+         (is_simulated ? " SIMULATED: these are the host's speeds, and no GPU's." : "");
+}
+
 std::string cost_text(const Measurement& cost) {
   const std::string spread = cost.high > 0 ? fmt::format(" ({:.4g} to {:.4g})", cost.low, cost.high) : "";
   return fmt::format("{:.4g} {}{}", cost.number, cost.unit, spread);

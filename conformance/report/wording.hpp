@@ -42,6 +42,10 @@ std::vector<Remark> remarks_on(const Results& results);
 // Runs the case once, with the seed of that repeat.
 std::string repeat_command(const Plan& plan, const std::string& case_id, int repeat);
 
+// In GB/s, without the unit.
+std::string speed_text(double speed);
+std::string about_speeds(bool is_simulated);
+
 // A median and its spread.
 std::string cost_text(const Measurement& cost);
 

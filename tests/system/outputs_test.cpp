@@ -49,7 +49,7 @@ TEST_F(Outputs, NamesPathsAndLogsStayText) {
   run({"harness.prints", "--sim", put(odd + ".toml", "format = 1\nlinks = [\"X\"]\n")}, {{"SLURMD_NODENAME", odd}},
       harness_root);
   EXPECT_FALSE(has(output("report.html"), "<i>"));
-  EXPECT_TRUE(has(output("report.html"), "<dd>&lt;i&gt;&quot;&amp;&#39;*x*|</dd>"));
+  EXPECT_TRUE(has(output("report.html"), "<b>&lt;i&gt;&quot;&amp;&#39;*x*|, "));
   EXPECT_TRUE(has(output("report.html"), "&lt;/pre&gt;&lt;i&gt;"));
   EXPECT_EQ(in_junit("//property[@name='simulated']/@value"), odd + ".toml");
   EXPECT_EQ(in_junit("//testcase[1]/system-out"), "</pre><i>]]>?\xEF\xBF\xBD");
