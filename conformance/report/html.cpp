@@ -62,6 +62,14 @@ std::string Html::page(const std::string& title) const {
                      as_markup(title), style_sheet, markup_);
 }
 
+Html mark(const std::string& text, const char* tone) { return {R"(span class="mark {}")", text, tone}; }
+
+Html side_note(const std::string& text) { return {R"(p class="note")", text}; }
+
+Html section(const char* title, const Html& content) { return content.empty() ? Html{} : Html{"h2", title} + content; }
+
+Html folded(const Html& title, const Html& content) { return {"details", Html{"summary", title} + content}; }
+
 Html html_list(const std::vector<std::string>& items) {
   Html list;
   for (const auto& item : items) list += Html{"li", item};

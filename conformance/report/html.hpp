@@ -32,6 +32,12 @@ class Html {
   std::string markup_;
 };
 
+// The tone is "good", "bad", "warn" or "none".
+Html mark(const std::string& text, const char* tone);
+Html side_note(const std::string& text);
+// Nothing if the content is empty.
+Html section(const char* title, const Html& content);
+Html folded(const Html& title, const Html& content);
 Html html_list(const std::vector<std::string>& items);
 Html html_fields(const std::vector<std::pair<std::string, std::string>>& fields);
 Html html_row(const std::vector<Html>& cells, std::string_view tag = "td");

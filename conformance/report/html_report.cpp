@@ -15,14 +15,6 @@ const char* tone_of(Status status, Verdict verdict) {
   return status >= Status::inconclusive ? "warn" : "good";
 }
 
-Html mark(const std::string& text, const char* tone) { return {R"(span class="mark {}")", text, tone}; }
-
-Html side_note(const std::string& text) { return {R"(p class="note")", text}; }
-
-Html section(const char* title, const Html& content) { return content.empty() ? Html{} : Html{"h2", title} + content; }
-
-Html folded(const Html& title, const Html& content) { return {"details", Html{"summary", title} + content}; }
-
 std::string title_of(const Results& results, const Certificate* certificate) {
   if (certificate == nullptr) return headline(results.code);
   return certificate->is_granted() ? "CERTIFICATE GRANTED" : "CERTIFICATE DENIED";
