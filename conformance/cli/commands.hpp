@@ -19,6 +19,7 @@ struct Options {
   std::string expected{};
   std::string folder{};
   std::string destination{};
+  std::string page{};
   std::string case_id{};
   std::string subject{};
   std::string ctest_run{};  // names one run of ctest

@@ -358,6 +358,7 @@ class CommandLine {
         add("compare", "Show what changed between two runs, or the odd ones among many", compare_command);
     compare.add_option("RESULTS_DIR", options_.words, "Results folders or bundles")->required();
     add_json(compare);
+    add_text(compare, "--html", options_.page, "FILE", "Also write the comparison as one self-contained page");
     compare.add_flag("--fail-slow", options_.fail_slow, "Exit 1 if a pair is far slower than others of its class");
     auto* verifies =
         compare.add_flag("--verify", options_.verify, "Also verify each as a bundle, and end in a table of the nodes");

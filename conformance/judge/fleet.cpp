@@ -1,6 +1,7 @@
 #include "judge/fleet.hpp"
 
 #include "base/text.hpp"
+#include "judge/speeds.hpp"
 #include "model/schedule.hpp"
 
 namespace cts {
@@ -137,8 +138,12 @@ void Fleet::note_case(Member& member, const CaseResult& result, const Platform& 
     }
     const bool is_plain = check.status == Status::pass || check.status == Status::unsupported;
     const bool has_label = check.pair && labels.contains(*check.pair) && check.scope == check.pair->label();
-    note(member, result.run.id, has_label ? scoped_name(labels.at(*check.pair), check.local_name) : check.name,
-         name_of(check.status) + (is_plain ? "" : " " + check.value));
+    const std::string value = name_of(check.status) + (is_plain ? "" : " " + check.value);
+    const std::uint32_t trait = note(
+        member, result.run.id, has_label ? scoped_name(labels.at(*check.pair), check.local_name) : check.name, value);
+    const std::uint32_t number = values_(value);
+    if (!check_values_.contains(number)) check_values_[number] = {value, check.status, is_plain ? "" : check.value};
+    if (check.verdict == Verdict::known) known_values_[trait] = number;
   }
   if (is_whole) member.whole_cases.insert(scopes_(result.run.id));
   member.alone.cases_failing += result.verdict >= Verdict::unjudged ? 1 : 0;
@@ -176,6 +181,12 @@ void Fleet::add(const std::string& name, const std::string& platform, const Resu
   note_platform(member, results);
   for (const CaseResult& result : results.cases) note_case(member, result, results.plan.platform);
   tally_cases(results.cases);
+  const Platform& machine = results.plan.platform;
+  for (const auto& [pair, speed] : pair_speeds(results.cases, machine)) {
+    if (speed.trials > 0)
+      member.speeds.emplace_back(pair, LinkKind{machine.gpu(pair.source).name, cell(machine.links, pair)},
+                                 speed.typical);
+  }
   counts_.simulated += results.simulated.empty() ? 0 : 1;
   counts_.faulty += results.fault.empty() ? 0 : 1;
   member.values.shrink_to_fit();
@@ -217,21 +228,48 @@ std::vector<Contrast> Fleet::contrasts(const Values& usual, const Values& here) 
   return found;
 }
 
-std::vector<SlowPair> Fleet::slow_pairs() const {
-  std::vector<SlowPair> slow;
+std::map<Fleet::LinkKind, double> Fleet::median_speeds() const {
+  std::map<LinkKind, double> medians;
   for (const auto& [kind, speeds] : speeds_) {
     if (speeds.size() < fewest_speeds) continue;
     std::vector<double> numbers(speeds.size());
     std::transform(speeds.begin(), speeds.end(), numbers.begin(), [](const Speed& one) { return one.measured.number; });
     const auto median = numbers.begin() + static_cast<std::ptrdiff_t>(numbers.size() / 2);
     std::nth_element(numbers.begin(), median, numbers.end());
-    for (const auto& [member, measured] : speeds) {
-      if (std::max(measured.number, measured.high) >= slow_share * *median) continue;  // even its best try must be slow
-      slow.push_back({members_[member].alone.members.front(), *measured.pair, kind.second, measured.number, *median});
+    medians[kind] = *median;
+  }
+  return medians;
+}
+
+std::vector<SlowPair> Fleet::slow_pairs() const {
+  std::vector<SlowPair> slow;
+  for (const auto& [kind, median] : median_speeds()) {
+    for (const auto& [member, measured] : speeds_.at(kind)) {
+      if (std::max(measured.number, measured.high) >= slow_share * median) continue;  // even its best try must be slow
+      slow.push_back({members_[member].alone.members.front(), *measured.pair, kind.second, measured.number, median});
     }
   }
   sort_largest_first(slow, [](const SlowPair& one) { return 1 - one.speed / one.usual; });
   return slow;
+}
+
+std::vector<RunSpeeds> Fleet::run_speeds() const {
+  auto medians = median_speeds();
+  std::vector<RunSpeeds> runs;
+  for (const Member& member : members_) {
+    if (member.speeds.empty()) continue;
+    runs.push_back({member.alone.members.front()});
+    for (const auto& [pair, kind, speed] : member.speeds) runs.back().pairs[pair] = {speed, medians[kind]};
+  }
+  return runs;
+}
+
+void Fleet::add_legend(Comparison& comparison) const {
+  for (std::size_t trait = 0; trait < scope_of_.size(); ++trait)
+    comparison.traits.push_back({scopes_.texts[scope_of_[trait]], local_name_of_[trait]});
+  for (const auto& text : values_.texts) comparison.values.push_back({text});
+  for (const auto& [number, value] : check_values_) comparison.values[number] = value;
+  for (const auto& [trait, number] : known_values_) comparison.traits[trait].known_value = number;
 }
 
 Comparison Fleet::compare() const {
@@ -257,7 +295,13 @@ Comparison Fleet::compare() const {
     if (!unmeasured.empty()) comparison.unmeasured.emplace_back(name, std::move(unmeasured));
     const auto [entry, is_new] = group_of.try_emplace(std::move(values), groups.size());
     if (is_new) groups.emplace_back(member.alone, &entry->first);
-    if (!is_new) join(groups[entry->second].first, member.alone);
+    FleetGroup& group = groups[entry->second].first;
+    if (!is_new) join(group, member.alone);
+    group.cells.resize(usual.size());
+    for (std::size_t trait = 0; trait < usual.size(); ++trait) {
+      group.cells[trait].value = entry->first[trait];
+      group.cells[trait].unmeasured += has_measured(member, trait) ? 0 : 1;
+    }
   }
   // The platform is one scope that all have.
   comparison.has_no_case_in_common =
@@ -280,6 +324,8 @@ Comparison Fleet::compare() const {
     comparison.shared_cases += tally.answered == members_.size() ? 1 : 0;
   }
   comparison.slow = slow_pairs();
+  comparison.speeds = run_speeds();
+  add_legend(comparison);
   return comparison;
 }
 

@@ -16,6 +16,25 @@ struct Contrast {
   [[nodiscard]] std::string trait() const { return scoped_name(scope, name); }
 };
 
+// A check, or a fact about the platform.
+struct Trait {
+  std::string scope;
+  std::string name;
+  std::uint32_t known_value = 0;  // the value that is a known deviation, if a run had one
+};
+
+struct TraitValue {
+  std::string text{};
+  std::optional<Status> status{};  // of a check, whose text is that status and `seen`
+  std::string seen{};
+};
+
+// What a group has for a trait.
+struct TraitCell {
+  std::uint32_t value = 0;       // its place in Comparison::values; zero if the trait is absent
+  std::uint32_t unmeasured = 0;  // members that have no answer, and were taken to agree
+};
+
 struct FleetGroup {
   std::vector<std::string> members{};
   std::string platform{};
@@ -23,6 +42,7 @@ struct FleetGroup {
   // Each with the members that have it. Runs that behave alike may differ in their readings, and so in their causes.
   std::vector<std::pair<std::string, std::vector<std::string>>> likely_causes{};
   std::vector<Contrast> behaviour{};  // against the first group
+  std::vector<TraitCell> cells{};     // by trait
 };
 
 // A version or a setting that is not the same everywhere. It may explain a difference, and is none itself.
@@ -41,8 +61,21 @@ struct SlowPair {
   [[nodiscard]] std::string text() const;
 };
 
+struct PairReading {
+  double speed = 0;
+  double usual = 0;  // as in SlowPair; zero where too few links were measured to say
+};
+
+struct RunSpeeds {
+  std::string member{};
+  std::map<Pair, PairReading> pairs{};
+};
+
 struct Comparison {
   std::vector<FleetGroup> groups{};  // the largest first
+  std::vector<Trait> traits{};
+  std::vector<TraitValue> values{};
+  std::vector<RunSpeeds> speeds{};  // of the runs that measured any
   std::vector<Variation> variations{};
   std::vector<std::pair<std::string, std::vector<std::string>>> unmeasured{};  // a member, and cases that others ran
   std::vector<SlowPair> slow{};                                                // the furthest below its median first
@@ -61,6 +94,7 @@ struct Comparison {
   [[nodiscard]] bool shares_enough() const { return shared_cases > 0 && shared_cases * 10 >= cases * 9; }
   [[nodiscard]] bool is_whole() const { return silent.empty() && shares_enough() && unlearnt_cases == 0; }
   [[nodiscard]] ExitCode code() const;
+  [[nodiscard]] bool is_caution() const { return slow.size() + degraded > 0 && code() == ExitCode::green; }
 };
 
 class Fleet {
@@ -75,11 +109,14 @@ class Fleet {
  private:
   using Values = std::vector<std::uint32_t>;  // by trait; zero, or past the end, where the run has no such trait
 
+  using LinkKind = std::pair<std::string, std::string>;  // the GPU model and the link
+
   struct Member {
     FleetGroup alone;
     Values values{};
     std::unordered_set<std::uint32_t> whole_cases{};  // those in which a trait that is absent is a difference
     std::unordered_set<std::size_t> unprobed{};       // the needs that are newer than its release
+    std::vector<std::tuple<Pair, LinkKind, double>> speeds{};
   };
 
   struct Speed {
@@ -108,7 +145,10 @@ class Fleet {
   [[nodiscard]] bool has_measured(const Member& member, std::size_t trait) const;
   [[nodiscard]] Values consensus() const;
   [[nodiscard]] std::vector<Contrast> contrasts(const Values& usual, const Values& here) const;
+  [[nodiscard]] std::map<LinkKind, double> median_speeds() const;
   [[nodiscard]] std::vector<SlowPair> slow_pairs() const;
+  [[nodiscard]] std::vector<RunSpeeds> run_speeds() const;
+  void add_legend(Comparison& comparison) const;
 
   std::vector<CaseInfo> catalogue_;
   Interner traits_;
@@ -118,7 +158,9 @@ class Fleet {
   std::vector<std::string> local_name_of_;  // by trait
   std::vector<Member> members_;
   std::map<std::string, std::map<std::string, std::vector<std::string>>> settings_;
-  std::map<std::pair<std::string, std::string>, std::vector<Speed>> speeds_;  // by GPU model and link
+  std::map<LinkKind, std::vector<Speed>> speeds_;
+  std::unordered_map<std::uint32_t, TraitValue> check_values_;     // by value
+  std::unordered_map<std::uint32_t, std::uint32_t> known_values_;  // by trait
   std::map<std::string, CaseTally> tallies_;
   Comparison counts_;
 };

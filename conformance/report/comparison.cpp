@@ -84,7 +84,9 @@ std::string word_for_agreement(const Comparison& comparison) {
   return comparison.slow.empty() ? "THE SAME" : "THE SAME BUT FOR SPEED";
 }
 
-void print_last_line(const Comparison& comparison) {
+}  // namespace
+
+std::string comparison_line(const Comparison& comparison) {
   std::size_t runs = 0;
   for (const FleetGroup& group : comparison.groups) runs += group.members.size();
   std::vector<std::string> parts;
@@ -107,11 +109,17 @@ void print_last_line(const Comparison& comparison) {
   if (degraded > 0) parts.push_back(fmt::format("{} {} degraded", degraded, degraded == 1 ? "is" : "are"));
   const std::size_t slow = comparison.slow.size();
   if (slow > 0) parts.push_back(fmt::format("{} {} unusually slow", counted(slow, "pair"), slow == 1 ? "is" : "are"));
-  const bool is_caution = slow + degraded > 0 && comparison.code() == ExitCode::green;
-  say(joined(parts, ", and ") + "\n", is_caution ? Colour::yellow : colour_of(comparison.code()));
+  return joined(parts, ", and ");
 }
 
-}  // namespace
+std::vector<std::string> comparison_banners(const Comparison& comparison) {
+  std::vector<std::string> lines;
+  if (comparison.simulated > 0)
+    lines.push_back(fmt::format("SIMULATED: {} of these runs, timings included, say nothing about any hardware",
+                                comparison.simulated));
+  if (comparison.faulty > 0) lines.push_back("FAULT INJECTED in " + counted(comparison.faulty, "run"));
+  return lines;
+}
 
 void print_comparison(const Comparison& comparison) {
   for (const FleetGroup& group : comparison.groups) print_group(group, comparison);
@@ -120,13 +128,8 @@ void print_comparison(const Comparison& comparison) {
   say("\n");
   for (const auto& [member, why] : comparison.silent)
     say(fmt::format("No results from {}: {}\n", member, why), Colour::red);
-  if (comparison.simulated > 0)
-    say(fmt::format("SIMULATED: {} of these runs, timings included, say nothing about any hardware\n",
-                    comparison.simulated),
-        Colour::yellow);
-  if (comparison.faulty > 0)
-    say(fmt::format("FAULT INJECTED in {}\n", counted(comparison.faulty, "run")), Colour::yellow);
-  print_last_line(comparison);
+  for (const auto& line : comparison_banners(comparison)) say(line + "\n", Colour::yellow);
+  say(comparison_line(comparison) + "\n", comparison.is_caution() ? Colour::yellow : colour_of(comparison.code()));
 }
 
 Json comparison_json(const Comparison& comparison) {

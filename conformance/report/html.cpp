@@ -29,6 +29,12 @@ table { border-collapse: collapse; margin: .4rem 0; }
 th, td { border: 1px solid var(--line); padding: .25rem .6rem; text-align: left; vertical-align: top; }
 .grid td, .grid th { text-align: center; vertical-align: middle; }
 .grid td { min-width: 4rem; }
+.table td, .table th { font-size: .9rem; overflow-wrap: anywhere; min-width: 7rem; }
+.table tr:first-child th { background: var(--none); }
+.table th:first-child { min-width: 16rem; }
+.table small { font-weight: normal; }
+.heat td, .heat th { padding: .1rem .3rem; font-size: .75rem; white-space: nowrap; text-align: right; }
+.heat th:first-child { position: sticky; left: 0; background: var(--none); text-align: left; }
 .mark { padding: .05rem .4rem; border-radius: 4px; white-space: nowrap; }
 a { color: inherit; text-decoration: none; }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .1rem 1rem; margin: .3rem 0 .6rem; }

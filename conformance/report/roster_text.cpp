@@ -53,6 +53,12 @@ std::string pairs_cell(const std::vector<Pair>& pairs) {
 
 }  // namespace
 
+std::string roster_line(const Roster& roster) {
+  const auto& nodes = roster.nodes();
+  const auto certified = std::count_if(nodes.begin(), nodes.end(), std::mem_fn(&NodeEntry::is_certified));
+  return fmt::format("{} of {} certified", certified, counted(nodes.size(), "node"));
+}
+
 std::string roster_table(const Roster& roster) {
   std::vector<std::pair<const NodeEntry*, std::vector<std::string>>> alike;
   for (const NodeEntry& node : roster.nodes()) {

@@ -4,6 +4,9 @@
 
 namespace cts {
 
+// "3 of 4 nodes certified".
+std::string roster_line(const Roster& roster);
+
 // Node, verdict, pair, cause and step, the gravest first. Nodes of which the same is said share a row.
 std::string roster_table(const Roster& roster);
 

@@ -3,6 +3,7 @@
 #include "report/bundle/checksums.hpp"
 #include "report/bundle/verification.hpp"
 #include "report/comparison.hpp"
+#include "report/comparison_page.hpp"
 #include "report/roster_text.hpp"
 #include "report/wording.hpp"
 
@@ -73,6 +74,12 @@ class ComparedFolders {
   std::vector<std::pair<std::string, std::string>> silent_;
 };
 
+void write_page(const fs::path& file, const Comparison& comparison, const Roster* roster = nullptr) {
+  if (file.empty()) return;
+  if (file.has_parent_path()) make_folder(file.parent_path());
+  write_file(file, comparison_page(comparison, roster));
+}
+
 ExitCode compare_runs(const Options& options) {
   if (options.words.size() < 2) fail("compare needs at least two results folders");
   ComparedFolders folders;
@@ -85,6 +92,7 @@ ExitCode compare_runs(const Options& options) {
   } else {
     print_comparison(comparison);
   }
+  write_page(options.page, comparison);
   return comparison.code();
 }
 
@@ -103,14 +111,13 @@ ExitCode compare_bundles(const Options& options) {
     emit(to_document(json));
   } else {
     if (options.words.size() > 1) print_comparison(comparison);
-    const auto& nodes = roster.nodes();
-    const auto certified = std::count_if(nodes.begin(), nodes.end(), std::mem_fn(&NodeEntry::is_certified));
-    say(fmt::format("\n{} of {} certified{}\n", certified, counted(nodes.size(), "node"),
+    say(fmt::format("\n{}{}\n", roster_line(roster),
                     comparison.simulated > 0 ? fmt::format(", and {} SIMULATED", comparison.simulated) : ""),
         colour_of(code));
     say(roster_table(roster));
   }
   if (!options.destination.empty()) write_file(options.destination, roster_lines(roster));
+  write_page(options.page, comparison, &roster);
   return code;
 }
 
