@@ -131,13 +131,17 @@ TEST_F(CommandLine, ResultsStoredInFormatOneStillOpen) {
 }
 
 TEST_F(CommandLine, EveryClaimHasACase) {
-  // Sentences differ from toolkit to toolkit. Only the one that the claims were taken from must have no gap.
+  // Sentences differ from toolkit to toolkit. Only those whose headers have been read must have no gap.
   const Json audit = parse_json(ipc_cts({"claims", "--json"}).text);
   EXPECT_GT(audit["claims"].size(), 50U);
-  for (const Json& gap : audit["gaps"])
-    EXPECT_TRUE(audit["toolkit"] != "13.0" && has(gap, "nobody has classified")) << gap;
-  for (const Json& sentence : audit["sentences"])
-    EXPECT_TRUE(audit["toolkit"] != "13.0" || sentence["wording"] == "present") << sentence;
+  const bool was_read = contains(Words{"12.1", "12.2", "12.4", "12.6", "12.8", "12.9", "13.0", "13.1", "13.2"},
+                                 audit["toolkit"].get<std::string>());
+  for (const Json& gap : audit["gaps"]) EXPECT_TRUE(!was_read && has(gap, "nobody has classified")) << gap;
+  // A claim also cites other toolkits' wordings, but must have one that can be quoted from a recent toolkit.
+  if (!was_read || audit["toolkit"] < "13") return;
+  std::map<std::string, bool> can_be_quoted;
+  for (const Json& sentence : audit["sentences"]) can_be_quoted[sentence["claim"]] |= sentence["wording"] == "present";
+  for (const auto& [claim, can] : can_be_quoted) EXPECT_TRUE(can) << claim;
 }
 
 }  // namespace

@@ -10,11 +10,13 @@ namespace {
 std::string state_of(const Claim& claim, const Audit& found) {
   if (!claim.is_documented()) return "client";
   if (claim.citations.empty()) return claim.guide.empty() ? "ptx" : "guide";
-  Wording worst = Wording::present;
+  // It cites each toolkit's wording, so it has been dropped only if this toolkit has none of them.
+  std::optional<Wording> worst;
   for (const SentenceAudit& sentence : found.sentences) {
-    if (sentence.claim == claim.id) worst = std::max(worst, sentence.wording);
+    if (sentence.claim == claim.id && sentence.wording != Wording::dropped)
+      worst = std::max(worst.value_or(sentence.wording), sentence.wording);
   }
-  return name_of(worst);
+  return name_of(worst.value_or(Wording::dropped));
 }
 
 Json audit_json(const Standard& standard, const Audit& found, const Toolkit& toolkit) {
@@ -62,7 +64,8 @@ void print_audit(const Standard& standard, const Audit& found, const Toolkit& to
   for (const SentenceAudit& sentence : found.sentences) {
     ++counts[sentence.wording];
     untestable += sentence.reason.empty() ? 0 : 1;
-    if (sentence.wording == Wording::present) continue;
+    if (sentence.wording == Wording::present || (sentence.wording == Wording::dropped && sentence.claim.empty()))
+      continue;
     const std::string was = sentence.claim.empty() ? "untestable: " + sentence.reason : sentence.claim;
     say(fmt::format("\n{} \"{} {}\"{}\n", name_of(sentence.wording), sentence.citation.function,
                     sentence.citation.fingerprint, sentence.wording == Wording::added ? "" : " (" + was + ")"),
@@ -70,7 +73,8 @@ void print_audit(const Standard& standard, const Audit& found, const Toolkit& to
     if (!sentence.text.empty()) say("    " + sentence.text + "\n");
   }
   say(
-      fmt::format("\n{}. CUDA {} in {}: {} sentences as recorded, {} reworded, {} dropped, {} added; {} are listed as "
+      fmt::format("\n{}. CUDA {} in {}: {} sentences as recorded, {} reworded, {} only in other toolkits, {} added; {} "
+                  "are listed as "
                   "untestable.\n",
                   counted(claims.by_id.size(), "claim"), toolkit.version(), toolkit.include_folder().string(),
                   counts[Wording::present], counts[Wording::reworded], counts[Wording::dropped], counts[Wording::added],
