@@ -294,6 +294,19 @@ TEST_F(Certify, RefusesBadRequirementsBeforeMakingAFolder) {
   EXPECT_FALSE(fs::exists(at("bundle")));
 }
 
+TEST_F(Certify, ListsTheLauncherAndTheLayers) {
+  const std::string layer = BUILD_ROOT "/tests/libtroubles.so";
+  const Ran ran = ipc_cts({"certify", "--sim", "single", "--out", at("bundle"), "--launcher", "env TEST_TROUBLE=none"},
+                          {{"LD_PRELOAD", layer}, {"TEST_TROUBLE", "none"}});
+  const std::string listed =
+      "Run under\n  - the launcher " + shell_line({"env", "TEST_TROUBLE=none"}) + "\n  - the layer " + layer;
+  EXPECT_TRUE(ends(ran, 1, listed));
+  EXPECT_TRUE(ends(ipc_cts({"verify", at("bundle")}), 1, listed));
+  edit_json_file(at("bundle/manifest.json"), [](Json& manifest) { manifest["certificate"].erase("ran_under"); });
+  write_checksums(at("bundle"));
+  EXPECT_TRUE(ends(ipc_cts({"verify", at("bundle")}), 1, "disagrees with the journals about what the run was under"));
+}
+
 TEST_F(Certify, AHealthySimulatedMachineIsDeniedOnlyForThatAndWhatIsRequired) {
   const Environment two_hidden{{"CUDA_VISIBLE_DEVICES", "0,2"}};
   EXPECT_TRUE(

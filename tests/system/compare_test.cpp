@@ -54,6 +54,35 @@ TEST_F(Compare, RunsThatFailAlikeSaySoAndWhy) {
   EXPECT_TRUE(has(ran.text, "Likely cause: ACS"));
 }
 
+TEST_F(Compare, ThePageFoldsEqualRunsAndPutsDifferencesFirst) {
+  run({"cost.pair_bandwidth", "memory.reopen", "--sim", "pxb-4"});
+  Words words{"compare", "--html", at("new/page.html"), at("nowhere")};
+  for (const char* name : {"a", "b", "<c>"}) words.push_back(with_speeds(name, [](int /*number*/) { return 100; }));
+  words.push_back(with_speeds("slow", [](int number) { return number == 3 ? 12.5 : 100; }));
+  run({"cost.pair_bandwidth", "--sim", "pxb-4", "--fault", "peer_copy_loses_last_byte"});
+  words.push_back(folder());
+  ASSERT_TRUE(ends(ipc_cts(words), 1, "DIFFERENT"));
+  const std::string page = read_text(at("new/page.html"), mebibyte);
+  std::size_t place = 0;
+  for (const std::string& part :
+       Words{"<h1>DIFFERENT: 5 runs behave in 2 ways", "SIMULATED", "nowhere", "Baseline, 4 runs", "injected fault",
+             "access_on_data", "<h2>Bandwidth", "<th>" + at("slow"), "<b>12.5</b>", "<th>" + at("a"),
+             "The same in every run", "memory.reopen", "not compared in 1 run"}) {
+    place = page.find(part, place);
+    ASSERT_NE(place, std::string::npos) << part << "\n" << page;
+  }
+  EXPECT_TRUE(has(page, "&lt;c&gt;"));
+  for (const char* part : {"<c>", "<script", "src=", "http:"}) EXPECT_FALSE(has(page, part));
+}
+
+TEST_F(Compare, ARunsOwnPageHasItsNodeAndDateOnTopAndBandwidthInTheGrid) {
+  run({"cost.pair_bandwidth", "--sim", "pxb-4"}, {{"SLURMD_NODENAME", "node-17"}});
+  const std::string page = read_text(folder() + "/report.html", mebibyte);
+  const std::string day = read_stored_json(folder() + "/plan.json", 1)["began"].get<std::string>().substr(0, 10);
+  EXPECT_LT(page.find("node-17, " + day), page.find("</header>"));
+  EXPECT_LT(page.find(" GB/s</small>"), page.find("Each pair by mechanism"));
+}
+
 TEST_F(Compare, RunsWithNoCaseInCommonAreRefused) {
   run({"memory.reopen", "--sim", "single"});
   const std::string first = folder();
@@ -74,8 +103,9 @@ TEST_F(Compare, BundlesEndInAVerdictForEachNode) {
   for (const char* part :
        {": certified\n", "damaged: DENIED\n    - report.html", "dead: NEVER REPORTED: the driver did not answer\n"})
     EXPECT_TRUE(has(verdicts, part));
-  words.emplace_back("--json");
+  words.insert(words.end(), {"--json", "--html", at("page.html")});
   const Json json = parse_json(ipc_cts(words).text);
+  EXPECT_TRUE(has(read_text(at("page.html"), mebibyte), "<h1>1 of 3 nodes certified"));
   EXPECT_EQ(json["exit_code"], 1);
   EXPECT_EQ(json["nodes"][2]["verdict"], "never_reported");
 }

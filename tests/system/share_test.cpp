@@ -35,10 +35,14 @@ TEST_F(Sharing, NothingIdentifyingIsLeftAndTheVerdictIsTheSame) {
                                "format = 1 # secret-comment\n[outcomes]\n"
                                "'memory.open_twice/third_close' = { observed = 'x', reason = 'secret-reason' }\n");
   fs::copy(BUILD_ROOT "/tests/libtroubles.so", layer);
-  ASSERT_TRUE(
-      ends(run({"memory.open_twice", "copy.peer_delivery", "--sim", "pxb-4-acs", "--expected", file, "--repeat", "2"},
-               {{"SLURMD_NODENAME", "secret-node.secret-site"}, {"LD_PRELOAD", layer}, {"TEST_TROUBLE", "none"}}),
-           1));
+  const std::string driver = at("secret-user/libcuda.so.595.45.04");
+  fs::copy(layer, driver);
+  ASSERT_TRUE(ends(run({"memory.open_twice", "copy.peer_delivery", "--sim", "pxb-4-acs", "--expected", file, "--repeat",
+                        "2", "--launcher", "env SECRET=secret-argument"},
+                       {{"SLURMD_NODENAME", "secret-node.secret-site"},
+                        {"LD_PRELOAD", layer + ":" + driver},
+                        {"TEST_TROUBLE", "none"}}),
+                   1));
   const std::string uuid = results()["platform"]["gpus"][1]["uuid"];
   edit_json_file(folder() + "/plan.json", [](Json& plan) {
     plan["platform"]["host"]["kernel"] = "6.1.0-secret-build";
@@ -56,7 +60,7 @@ TEST_F(Sharing, NothingIdentifyingIsLeftAndTheVerdictIsTheSame) {
 
   const std::string shared = share(folder());
   const std::string bytes = every_byte();
-  EXPECT_TRUE(has(bytes, "layer-1.so"));
+  for (const char* kept : {"layer-1.so", "libcuda.so.595.45.04"}) EXPECT_TRUE(has(bytes, kept));
   for (const std::string& part : {std::string{"secret"}, uuid.substr(4), at(""), real_root, std::string{"root"}})
     EXPECT_EQ(bytes.find(part), std::string::npos) << part;
   expect_alike(folder(), shared);
