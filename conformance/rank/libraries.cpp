@@ -41,12 +41,30 @@ std::string path_if_loaded(const std::string& name) {
   return path;
 }
 
-std::vector<std::string> named_layers() {
-  std::string names = environment("LD_PRELOAD");
-  for (const auto& line : split(try_read("/etc/ld.so.preload").value_or(""), '\n'))
-    names += " " + line.substr(0, line.find('#'));
-  std::vector<std::string> paths;
-  for (const auto& name : libraries_in(names)) paths.push_back(path_if_loaded(name));
+std::vector<std::string> own_dependencies() {
+  const char* strings = nullptr;
+  for (const auto* entry = _DYNAMIC; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_STRTAB) strings = reinterpret_cast<const char*>(entry->d_un.d_ptr);  // NOLINT(*-int-to-ptr)
+  }
+  std::vector<std::string> names;
+  for (const auto* entry = _DYNAMIC; strings != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_NEEDED) names.emplace_back(strings + entry->d_un.d_val);
+  }
+  return names;
+}
+
+// The dynamic linker loads preloads first, then the program's own libraries, and then theirs. That order tells more
+// than LD_PRELOAD, which a tool may have cleared.
+std::vector<std::string> preloads_among(std::vector<std::string> objects) {
+  const auto own = own_dependencies();
+  const auto is_own = [&](const fs::path& path) { return contains(own, path.filename().string()); };
+  objects.erase(std::find_if(objects.rbegin(), objects.rend(), is_own).base(), objects.end());
+  std::erase_if(objects, [&](const fs::path& path) { return is_own(path) || !path.has_parent_path(); });
+  return objects;
+}
+
+std::vector<std::string> layers_among(const std::vector<std::string>& objects) {
+  auto paths = preloads_among(objects);
   if (const std::string tool = environment("CUDA_INJECTION64_PATH"); !tool.empty())
     paths.push_back(path_if_loaded(tool));
   // An auditor is loaded apart, where dlopen does not find it.
@@ -83,7 +101,8 @@ std::string version_of_libcuda(const std::string& path) {
 
 LoadedLibraries loaded_libraries() {
   std::vector<std::string> candidates;
-  for (const fs::path path : loaded_objects()) {
+  const auto objects = loaded_objects();
+  for (const fs::path path : objects) {
     std::error_code gone;
     const fs::path file = fs::canonical(path, gone);
     if (!gone && (is_named_as_libcuda(path) || is_named_as_libcuda(file))) add_once(candidates, file.string());
@@ -93,7 +112,7 @@ LoadedLibraries loaded_libraries() {
     if (libraries.libcuda.empty() || !version_of_libcuda(path).empty()) libraries.libcuda = path;
   }
   std::vector<std::string> files{libraries.libcuda};
-  auto layers = named_layers();
+  auto layers = layers_among(objects);
   layers.insert(layers.end(), candidates.begin(), candidates.end());
   for (const fs::path path : layers) {
     std::error_code gone;

@@ -26,6 +26,7 @@ bool has(const std::string& trouble) { return trouble == std::getenv("TEST_TROUB
 
 [[gnu::constructor]] void enter_sandbox() {
   if (has("pidfd_getfd_is_filtered")) cts::faults::deny_system_call(SYS_pidfd_getfd);
+  if (has("hides_itself") && is_a_rank()) unsetenv("LD_PRELOAD");
 }
 
 // After the probe, another tenant has taken all of GPU 1.

@@ -50,6 +50,13 @@ TEST_F(Libraries, ALayerThatOnlyTheRanksHaveIsStillSeen) {
   EXPECT_EQ(results()["layers"], Json({layer}));
 }
 
+TEST_F(Libraries, APreloadThatHidesItselfIsStillSeen) {
+  const std::string layer = library("liblayer.so");
+  EXPECT_TRUE(
+      ends(run({"memory.reopen", "--sim", "single"}, {{"LD_PRELOAD", layer}, {"TEST_TROUBLE", "hides_itself"}}), 0));
+  EXPECT_EQ(results()["cases"][0]["layers"], Json({layer}));
+}
+
 TEST_F(Libraries, ARankWithAnotherDriverThanTheProbeStopsTheRun) {
   const std::string driver = library("libcuda.so.595.45.04");
   const std::string script = put("wrap", R"([ "$2" != play ] || LD_PRELOAD=)" + driver + R"(:$LD_PRELOAD; exec "$@")");
