@@ -25,7 +25,8 @@ std::string obstacle_to_other_user(Command ping) {
   try {
     ping.isolation = Isolation::other_user;
     const Output output = output_of(ping, 10);
-    if (output.awaits_launcher) return "the launcher cannot start the rank program as another user";
+    if (output.ending != clean_exit && !ping.launcher.empty())
+      return "the launcher or the rank program fails as another user";
     return output.ending == clean_exit ? "" : "another user cannot load the rank program or its preloads";
   } catch (const Interrupted&) {
     throw;

@@ -110,9 +110,10 @@ std::optional<Explanation> process_numbers(const Facts& facts) {
   const auto& failures = facts.local_failures;
   if (!cuda_fails_locally(facts) || !std::all_of(failures.begin(), failures.end(), is_about_numbers))
     return std::nullopt;
+  // A launcher may itself go by process numbers, as compute-sanitizer seems to.
   return Explanation{Cause::process_numbers,
                      Severity::failure,
-                     80,
+                     facts.results.plan.launcher.empty() ? 80 : 40,
                      "the process numbers: sharing fails only between PID namespaces",
                      {"let the containers share a PID namespace (docker run --pid; shareProcessNamespace: true)"}};
 }
