@@ -35,6 +35,9 @@ void work(Rank& rank, Offer common, Offer own) {
 
 void importer(Rank& rank) {
   const auto common = rank.receive<Offer>("common");
+  // Drivers 580 to 595 now and then refuse an open that races with the last close of its handle, and a case must give
+  // the same result in every run. So this one stays open throughout.
+  const auto kept_open = open_buffer(common);
   std::deque<std::jthread> workers;
   for (int index = 0; index < threads; ++index)
     workers.emplace_back(work, std::ref(rank), common, rank.receive<Offer>(std::to_string(index)));
