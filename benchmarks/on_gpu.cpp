@@ -77,7 +77,7 @@ void benchmark_doctor() {
 }
 
 void benchmark_kernels() {
-  const auto [text, ending, awaits_launcher] = output_of({{in_tree("benchmarks/gpu-work"), "bandwidth"}}, 120);
+  const auto [text, ending, launcher_fault] = output_of({{in_tree("benchmarks/gpu-work"), "bandwidth"}}, 120);
   if (ending != clean_exit) fail("cannot measure the kernels: {}", text);
   std::array<double, 3> speeds{};
   std::istringstream{text} >> speeds[0] >> speeds[1] >> speeds[2];

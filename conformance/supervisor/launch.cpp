@@ -185,8 +185,8 @@ class Launch {
   }
 
   [[nodiscard]] Record crash_of(int rank, const std::string& ending) const {
-    if (process(rank).awaits_launcher())
-      return {.body = record::Error{launcher_failure(ending), "its log may say why"}, .role = role_of(rank)};
+    if (const LauncherFault fault = process(rank).launcher_fault(); fault != LauncherFault::none)
+      return {.body = record::Error{launcher_failure(fault, ending), "its log may say why"}, .role = role_of(rank)};
     return {.body = record::Crash{ending, "last step: " + last_step(rank)},
             .site = arena_.state(rank).site.get(),
             .role = role_of(rank)};
@@ -194,9 +194,10 @@ class Launch {
 
   void judge_ending(int rank, const std::string& ending) {
     RankState& state = arena_.state(rank);
-    if (state.may_end) {
+    const bool is_own_end = process(rank).launcher_fault() == LauncherFault::none;
+    if (state.may_end && is_own_end) {
       unfinished_.erase(rank);
-    } else if (!outcome_.were_dismissed || ending != clean_exit || process(rank).awaits_launcher()) {
+    } else if (!outcome_.were_dismissed || ending != clean_exit || !is_own_end) {
       accept(crash_of(rank, ending));
     }
     state.ending.set(ending);
@@ -234,7 +235,7 @@ class Launch {
     auto culprits = abandon();
     if (culprits.empty()) culprits = living();
     for (const int rank : culprits) {
-      if (!process(rank).awaits_launcher()) continue;
+      if (process(rank).launcher_fault() != LauncherFault::has_not_started_it) continue;
       const auto what = fmt::format("the launcher had not started the rank program after {:g} s", seconds);
       return pass_on({.body = record::Error{what}, .role = role_of(rank)});
     }

@@ -128,6 +128,7 @@ std::optional<std::string> Process::ending() {
   siginfo_t info{};
   if (!own_ending_ && waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
       info.si_pid != 0) {
+    was_left_running_ = tether_ && info.si_code == CLD_EXITED && tether_->is_rank_at_work();
     kill();  // its children go with it, while its number cannot yet be reused
     waitpid(pid_, nullptr, 0);
     own_ending_ = Ending{info.si_code != CLD_EXITED, info.si_status};
@@ -159,7 +160,13 @@ bool Process::is_stopped() const {
 
 int Process::news_descriptor() const { return signal_descriptor(); }
 
-std::string launcher_failure(const std::string& ending) {
+LauncherFault Process::launcher_fault() const {
+  if (was_left_running_) return LauncherFault::did_not_wait;
+  return tether_ && !tether_->has_rank_started() ? LauncherFault::has_not_started_it : LauncherFault::none;
+}
+
+std::string launcher_failure(LauncherFault fault, const std::string& ending) {
+  if (fault == LauncherFault::did_not_wait) return "the launcher ended without waiting for the rank program";
   return fmt::format("the launcher ended with {} before the rank program had started properly", ending);
 }
 
@@ -191,7 +198,7 @@ Output CapturedProcess::output(double seconds, const std::function<bool(const st
     heed_signals();
   }
   const auto ending = process_.ending();
-  return {printed(), ending, process_.awaits_launcher()};
+  return {printed(), ending, process_.launcher_fault()};
 }
 
 Output output_of(Command command, double seconds) { return CapturedProcess{std::move(command)}.output(seconds); }

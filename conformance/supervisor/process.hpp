@@ -27,6 +27,8 @@ struct Command {
   std::vector<std::string> launcher{};  // the user's command that starts it; only for the rank program
 };
 
+enum class LauncherFault { none, has_not_started_it, did_not_wait };
+
 // A process whose end can be asked about without blocking.
 class Running {
  public:
@@ -36,8 +38,7 @@ class Running {
   // Whether it is known to be on its way out, which can take long with a context to tear down.
   [[nodiscard]] virtual bool is_dying() const { return false; }
   [[nodiscard]] virtual bool is_stopped() const { return false; }
-  // Whether a launcher has yet to start the program in the way that it was told to.
-  [[nodiscard]] virtual bool awaits_launcher() const { return false; }
+  [[nodiscard]] virtual LauncherFault launcher_fault() const { return LauncherFault::none; }
   // Becomes readable when `ending` may have changed.
   [[nodiscard]] virtual int news_descriptor() const = 0;
 };
@@ -55,19 +56,20 @@ class Process final : public Running {
   void kill() override;
   [[nodiscard]] bool is_dying() const override;
   [[nodiscard]] bool is_stopped() const override;
-  [[nodiscard]] bool awaits_launcher() const override { return tether_ && !tether_->has_rank_started(); }
+  [[nodiscard]] LauncherFault launcher_fault() const override;
   [[nodiscard]] int news_descriptor() const override;
 
  private:
   Descriptor ledger_;
   std::optional<Tether> tether_;
   pid_t pid_ = 0;
+  bool was_left_running_ = false;     // by its launcher
   std::optional<Ending> own_ending_;  // of the child, which under a launcher need not be the rank
   std::optional<std::string> ending_;
 };
 
-// What to say of a process that has ended while it `awaits_launcher`.
-std::string launcher_failure(const std::string& ending);
+// What to say of a process that has ended with such a fault.
+std::string launcher_failure(LauncherFault fault, const std::string& ending);
 
 // Waits for the end, for `seconds` at most, whatever signals arrive.
 bool wait_for_end(Running& process, double seconds);
@@ -75,7 +77,7 @@ bool wait_for_end(Running& process, double seconds);
 struct Output {
   std::string text;
   std::optional<std::string> ending;  // nothing if it still runs
-  bool awaits_launcher = false;
+  LauncherFault launcher_fault = LauncherFault::none;
 };
 
 // A process whose output is collected.

@@ -78,12 +78,12 @@ Json Target::ask_rank_program(const std::vector<std::string>& question, double t
   probing.command.words = question;
   probing.command.words.insert(probing.command.words.begin(), installation_.rank_program());
   auto process = std::make_unique<CapturedProcess>(probing.command);
-  const auto [text, ending, awaits_launcher] =
+  const auto [text, ending, launcher_fault] =
       leaving == nullptr ? process->output(timeout) : process->output(timeout, has_answer);
   const auto answer = answer_in(text);
-  if (awaits_launcher) {
+  if (launcher_fault != LauncherFault::none) {
     fail("{}{}",
-         ending ? launcher_failure(*ending)
+         ending ? launcher_failure(launcher_fault, *ending)
                 : fmt::format("the launcher had not started the rank program after {:g} s", timeout),
          trimmed(text).empty() ? "" : ": " + trimmed(text));
   } else if (leaving != nullptr && answer) {

@@ -18,6 +18,8 @@ class Tether {
 
   [[nodiscard]] bool has_rank_started() const { return note().state != RankNote::State::not_started; }
   [[nodiscard]] bool is_rank_alive() const;
+  // Alive, and not on its way out.
+  [[nodiscard]] bool is_rank_at_work() const { return note().state == RankNote::State::running && is_rank_alive(); }
   [[nodiscard]] bool is_rank_stopped() const;
   // Zero before it has started, and perhaps after it has ended.
   [[nodiscard]] pid_t rank_pid() const;

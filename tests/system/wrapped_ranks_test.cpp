@@ -92,6 +92,13 @@ TEST_F(WrappedRanks, ALauncherThatSpoilsTheStartIsNamedAndNothingIsJudged) {
     EXPECT_TRUE(ends(play("passes", line), 2, "--launcher")) << line;
 }
 
+TEST_F(WrappedRanks, ALauncherThatDoesNotWaitIsNoCrashOfThePlatform) {
+  const std::string journal = shell_word(at("1/journals/harness.never_arrives.jsonl"));
+  const std::string leaves = R"([[ $2 == play ]] || exec "$@"; "$@" & until (($(grep -c served_by )" + journal +
+                             R"() > 1)); do sleep 0.01; done)";
+  EXPECT_TRUE(ends(play("never_arrives", script(leaves)), 2, "the launcher ended without waiting"));
+}
+
 TEST_F(WrappedRanks, ARunResumesWithItsLauncherAndNoOther) {
   const std::string launcher = script(forks);
   ASSERT_TRUE(ends(run({"memory.reopen", "--sim", "single"}, {{"IPC_CTS_LAUNCHER", launcher}}), 0, "Launcher: "));

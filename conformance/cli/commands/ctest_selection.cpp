@@ -76,7 +76,7 @@ std::vector<std::string> tests_selected_by_ctest(const std::string& declarations
   const GuardedFolder scratch;
   write_file(scratch.path() / "CTestTestfile.cmake", declarations);
   words->insert(words->begin(), {command.front(), "--test-dir", scratch.path(), "--show-only=json-v1"});
-  const auto [text, ending, awaits_launcher] = output_of({.words = *words}, 60);
+  const auto [text, ending, launcher_fault] = output_of({.words = *words}, 60);
   if (ending != clean_exit || text.find('{') == std::string::npos)
     fail("cannot learn which tests ctest selected: {}", trimmed(text));
   const Json listing = parse_json(text.substr(text.find('{')));

@@ -10,7 +10,8 @@ namespace {
 // A socket breaks when its rank ends. If the rank lives on, the error stands.
 std::string ending_after(const Error& broken, Process& process) {
   if (!wait_for_end(process, seconds_to_die)) throw broken;
-  if (process.awaits_launcher()) fail("{}", launcher_failure(*process.ending()));
+  if (const LauncherFault fault = process.launcher_fault(); fault != LauncherFault::none)
+    fail("{}", launcher_failure(fault, *process.ending()));
   return *process.ending();
 }
 
