@@ -25,7 +25,8 @@ class Effects {
  private:
   void start() {
     state_.processes[op_.process].gpu = op_.value;
-    for (const Id stream : {legacy_stream, per_thread_stream}) state_.streams[{op_.process, stream}];
+    add_stream(legacy_stream, StreamKind::legacy);
+    add_stream(per_thread_stream, StreamKind::blocking);
   }
 
   // Its work has finished or never will, so nothing can race with it any more.
@@ -33,10 +34,9 @@ class Effects {
     release(self().latch);
     finish(state_.work_where([&](const Work& work) { return work.stream.process == op_.process; }));
     const auto is_its = [&](const auto& entry) { return entry.first.process == op_.process; };
-    [&](auto&... maps) { (std::erase_if(maps, is_its), ...); }(state_.streams, state_.views, state_.pool_handles,
-                                                               state_.physical_handles, state_.reservations,
-                                                               state_.event_handles, state_.dropped);
-    std::erase_if(state_.non_blocking_streams, [&](Key stream) { return stream.process == op_.process; });
+    [&](auto&... maps) { (std::erase_if(maps, is_its), ...); }(
+        state_.streams, state_.views, state_.pool_handles, state_.physical_handles, state_.reservations,
+        state_.event_handles, state_.dropped, state_.stream_traits);
     state_.processes.erase(op_.process);
     for (const auto& objects : {keys_of(state_.memories), keys_of(state_.pools), keys_of(state_.events)}) {
       for (const Id object : objects) let_go_of(object);
@@ -145,14 +145,15 @@ class Effects {
   void use_stream() {
     switch (op_.kind) {
       case Kind::create_stream: return create_stream();
+      case Kind::queue_other: return enqueue({});
       case Kind::destroy_stream:
         if (op_.stream < 0) return;
         state_.streams.erase({op_.process, op_.stream});
-        state_.non_blocking_streams.erase({op_.process, op_.stream});
+        state_.stream_traits.erase({op_.process, op_.stream});
         state_.dropped[{op_.process, op_.stream}] = ending();
         return;
       case Kind::wait_for_stream: return finish(Works{stream()});
-      case Kind::wait_for_gpu: return finish(Works{self().queued});
+      case Kind::wait_for_gpu: return finish(self().queued_here());
       case Kind::hold_by_kernel:
       case Kind::hold_on_host:
         release(self().latch);  // They share one flag.
@@ -166,15 +167,31 @@ class Effects {
     }
   }
 
+  Works& add_stream(Id id, StreamKind kind) {
+    state_.stream_traits[{op_.process, id}] = {kind, self().gpu};
+    return state_.streams[{op_.process, id}];
+  }
+
+  // Visits the streams that one's work holds up without being told to.
+  void for_each_implicit_follower(Key stream, const auto& visit) {
+    const StreamTraits own = state_.stream_traits.at(stream);
+    if (!state_.orders_legacy_stream || (own.kind != StreamKind::legacy && own.kind != StreamKind::blocking)) return;
+    const StreamKind others = own.kind == StreamKind::legacy ? StreamKind::blocking : StreamKind::legacy;
+    for (auto next = state_.stream_traits.lower_bound({stream.process, INT_MIN});
+         next != state_.stream_traits.end() && next->first.process == stream.process; ++next) {
+      if (next->second.kind == others && next->second.gpu == own.gpu) visit(next->first);
+    }
+  }
+
   // A blocking one comes after the legacy stream's latest work, and after all that came before that.
   void create_stream() {
-    Works& earlier = state_.streams[made_];
-    if (op_.value != 0) state_.non_blocking_streams.insert(made_);
-    if (op_.value != 0 || !state_.orders_legacy_stream) return;
-    const Key legacy{op_.process, legacy_stream};
-    const Works own = state_.work_where([&](const Work& work) { return work.stream == legacy; });
-    const Works& all = state_.streams.at(legacy);
-    if (!own.empty()) earlier.insert(all.begin(), all.upper_bound(*own.rbegin()));
+    Works& earlier = add_stream(op_.id, StreamKind{op_.value});
+    for_each_implicit_follower(made_, [&](Key other) {
+      const Works own = state_.work_where([&](const Work& work) { return work.stream == other; });
+      const Works& all = state_.streams.at(other);
+      if (!state_.predicts) add_all(earlier, all);  // It cannot tell which work is the latest.
+      if (!own.empty()) earlier.insert(all.begin(), all.upper_bound(*own.rbegin()));
+    });
   }
 
   void use_event() {
@@ -211,15 +228,22 @@ class Effects {
     event.stalled_by = self().stalled_by;
     event.captured = stream();
     event.was_recorded = true;
+    if (!event.captured.empty()) state_.events_with_work.insert(op_.object);
   }
 
   void transfer() {
     if (!state_.views.contains(key_) || (op_.is_copy() && !state_.views.contains({op_.process, op_.other}))) return;
-    const auto touches = state_.touches_of(op_);
+    auto touches = state_.touches_of(op_);
+    if (state_.predicts) update_contents(touches);
+    enqueue(std::move(touches));
+    if (op_.kind == Kind::read || op_.kind == Kind::upload) finish(Works{stream()});
+  }
+
+  void update_contents(const std::vector<Touch>& touches) {
     const Extent extent = touches[0].extent;
     Contents& contents = state_.memories.at(touches[0].memory).contents;
     std::vector<Run> runs{{extent, op_.kind != Kind::memset, op_.value}};
-    if (op_.kind == Kind::read) runs = contents.runs_in(extent);
+    if (op_.is_read()) runs = contents.runs_in(extent);
     if (op_.is_copy()) runs = state_.memories.at(touches[1].memory).contents.runs_in(touches[1].extent);
     if (extent.size() == 0 || touches.back().extent.size() != extent.size()) runs.clear();
     const Promise promise = promise_of(touches);
@@ -230,8 +254,6 @@ class Effects {
       if (!run.is_checked) run.promise = promise;
     }
     contents.replace(extent, runs);
-    enqueue(touches);
-    if (op_.kind == Kind::read || op_.kind == Kind::upload) finish(Works{stream()});
   }
 
   // The most particular thing that the transfer relies on.
@@ -286,25 +308,15 @@ class Effects {
 
   void enqueue(std::vector<Touch> touches, Id event = 0) {
     const Key own{op_.process, op_.stream};
-    state_.pending[op_.id] = {own, std::move(touches), event};
-    stream().insert(op_.id);
-    add_all(self().queued, stream());
-    if (!state_.orders_legacy_stream || state_.non_blocking_streams.contains(own)) return;
-    for (auto& [key, earlier] : state_.streams) {
-      const bool is_blocking = key.process == op_.process && !state_.non_blocking_streams.contains(key);
-      if (is_blocking && (key.object == legacy_stream) != (op_.stream == legacy_stream)) add_all(earlier, stream());
+    if (state_.predicts || !touches.empty()) {
+      state_.pending[op_.id] = {own, std::move(touches), event};
+      stream().insert(op_.id);
     }
+    add_all(self().queued[state_.stream_traits.at(own).gpu], stream());
+    for_each_implicit_follower(own, [&](Key other) { add_all(state_.streams.at(other), stream()); });
   }
 
-  // The processes take turns, so what one of them has seen to finish comes before all later operations.
-  void finish(const Works& works) {
-    for (const Id work : works) {
-      state_.pending.erase(work);
-      for (auto& [id, process] : state_.processes) process.queued.erase(work);
-      for (auto& [key, earlier] : state_.streams) earlier.erase(work);
-      for (auto& [id, event] : state_.events) event.captured.erase(work);
-    }
-  }
+  void finish(const Works& works) { rules::finish(works, state_); }
 
   void release(Id latch) {
     state_.latches.erase(latch);
@@ -337,5 +349,20 @@ class Effects {
 }  // namespace
 
 void apply(const Operation& op, State& state) { Effects{op, state}.apply(); }
+
+void finish(const Works& works, State& state) {
+  for (const Id work : works) {
+    state.pending.erase(work);
+    for (auto& [id, process] : state.processes) {
+      for (auto& [gpu, queued] : process.queued) queued.erase(work);
+    }
+    for (auto& [key, earlier] : state.streams) earlier.erase(work);
+    std::erase_if(state.events_with_work, [&](Id id) {
+      Event* event = find_in(state.events, id);
+      if (event != nullptr) event->captured.erase(work);
+      return event == nullptr || event->captured.empty();
+    });
+  }
+}
 
 }  // namespace cts::rules

@@ -30,14 +30,19 @@ CTS_ENUM(Kind,
          map,    // at `other_offset` in the reservation `other`
          grant,  // the Access `value`, to the process's own GPU
          ask_grant, unmap, free_addresses,
-         create_stream,  // a non-blocking one unless `value` is 0
+         create_stream,  // of the StreamKind `value`
+         queue_other,    // work that touches no memory that is known
          destroy_stream, query_stream, wait_for_stream, wait_for_gpu, hold_by_kernel, hold_on_host, release,
          create_event, export_event, open_event, destroy_event, record, make_stream_wait, query_event, wait_for_event,
          memset,          // to the byte `value`
          fill_by_kernel,  // these two with bytes that count up, from the phase `value`
          upload,
          copy,  // these two from `other_offset` in `other`
-         copy_by_kernel, read);
+         copy_by_kernel, read,
+         queue_read);  // which does not wait
+
+// A process starts with the legacy stream of its GPU, and creates that of any other.
+enum class StreamKind { blocking, non_blocking, legacy };
 
 // With the numbers that both of CUDA's APIs give them.
 enum class Access { none = 0, read = 1, write = 3 };
@@ -55,6 +60,7 @@ struct Operation {
   Id id = 0;
 
   [[nodiscard]] bool is_transfer() const { return kind >= Kind::memset; }
+  [[nodiscard]] bool is_read() const { return kind >= Kind::read; }
   [[nodiscard]] bool is_copy() const { return kind == Kind::copy || kind == Kind::copy_by_kernel; }
   auto operator<=>(const Operation&) const = default;  // NOLINT(modernize-use-nullptr): it misreads the operator
 };

@@ -206,7 +206,7 @@ class Checker {
   }
 
   void check_transfer() {
-    const bool has_object = check_access(op_.object, op_.offset, op_.kind == Kind::read ? Access::read : Access::write);
+    const bool has_object = check_access(op_.object, op_.offset, op_.is_read() ? Access::read : Access::write);
     if ((op_.is_copy() && !check_access(op_.other, op_.other_offset, Access::read)) || !has_object) return;
     const auto touches = state_.touches_of(op_);
     add_if(op_.is_copy() && clash(touches[0], touches[1]), Rule::copy_overlap);
@@ -262,7 +262,11 @@ class Checker {
 
   template <class Value>
   [[nodiscard]] Works imports_of(const std::map<Key, Value>& held, Id object) const {
-    return imports_in(held, [&](Id one) { return one == object; });
+    Works names;
+    for (const Id process : holders_of(held, object)) {
+      if (process != op_.process) names.insert(held.at({process, object}).name);
+    }
+    return names;
   }
 
   [[nodiscard]] Works mappings_in(Id reservation, Extent extent) const {

@@ -42,4 +42,7 @@ std::vector<Breach> breaches_of(const Operation& op, const State& state);
 // act on, it changes nothing.
 void apply(const Operation& op, State& state);
 
+// The processes take turns, so what one of them has seen to finish comes before all later operations.
+void finish(const Works& works, State& state);
+
 }  // namespace cts::rules

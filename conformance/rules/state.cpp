@@ -4,6 +4,12 @@ namespace cts::rules {
 
 std::vector<Key> State::views_of(Id memory) const {
   std::vector<Key> found;
+  if (!is_memory(memory, MemoryKind::vmm)) {
+    for (const Id process : holders_of(views, memory)) {
+      if (views.at({process, memory}).memory == memory) found.push_back({process, memory});
+    }
+    return found;
+  }
   for (const auto& [key, view] : views) {
     if (view.memory == memory) found.push_back(key);
   }
@@ -23,7 +29,7 @@ std::vector<Touch> State::touches_of(const Operation& op) const {
     const Bytes begin = std::clamp<Bytes>(offset, 0, room);
     return Touch{memory, view, {begin, begin + std::clamp<Bytes>(op.size, 0, room - begin)}, writes};
   };
-  std::vector<Touch> touches{touch(op.object, op.offset, op.kind != Kind::read)};
+  std::vector<Touch> touches{touch(op.object, op.offset, !op.is_read())};
   if (op.is_copy()) touches.push_back(touch(op.other, op.other_offset, false));
   return touches;
 }

@@ -1,6 +1,7 @@
 // All that the documentation lets a program know. It holds no address and no answer of a machine.
 #pragma once
 
+#include <climits>
 #include <map>
 #include <set>
 
@@ -24,13 +25,20 @@ struct Key {
 };
 
 struct Process {
-  int gpu = 0;
-  Works queued{};  // with all that its work comes after
+  int gpu = 0;                    // the current one
+  std::map<int, Works> queued{};  // on each GPU, with all that the work comes after
   // Nothing promises that a stream gets on while another of its process is held. So these latches may hold up any work.
   Works stalled_by{};
   Id latch = 0;  // that it holds now
   bool has_flag = false;
   bool has_destroyed_granted_pool = false;
+
+  [[nodiscard]] Works queued_here() const { return queued.contains(gpu) ? queued.at(gpu) : Works{}; }
+};
+
+struct StreamTraits {
+  StreamKind kind = StreamKind::blocking;
+  int gpu = 0;
 };
 
 struct Touch {
@@ -116,10 +124,12 @@ inline bool fits(Bytes offset, Bytes size, Bytes room) { return offset >= 0 && s
 struct State {
   Bytes granularity = block_size;    // of VMM
   bool orders_legacy_stream = true;  // with the blocking streams of its process, as documented
+  // Without this it keeps only what a breach can depend on: no contents, and no work that touches nothing.
+  bool predicts = true;
 
   std::map<Id, Process> processes{};
   std::map<Key, Works> streams{};  // what the next work of each comes after
-  std::set<Key> non_blocking_streams{};
+  std::map<Key, StreamTraits> stream_traits{};
   std::map<Id, Work> pending{};  // not known to have finished
   Works latches{};
   std::map<Id, Memory> memories{};
@@ -129,6 +139,7 @@ struct State {
   std::map<Key, Handle> physical_handles{};
   std::map<Key, Reservation> reservations{};
   std::map<Id, Event> events{};
+  std::set<Id> events_with_work{};  // A program may have thousands of others.
   std::map<Key, Handle> event_handles{};
 
   // Only these two grow with a program's length. An entry may be erased: a later use is then of an unknown object.
@@ -180,8 +191,8 @@ std::vector<Id> keys_of(const std::map<Id, Value>& map) {
 template <class Value>
 std::vector<Id> holders_of(const std::map<Key, Value>& map, Id object) {
   std::vector<Id> processes;
-  for (const auto& [key, value] : map) {
-    if (key.object == object) processes.push_back(key.process);
+  for (auto next = map.begin(); next != map.end(); next = map.upper_bound({next->first.process, INT_MAX})) {
+    if (map.contains({next->first.process, object})) processes.push_back(next->first.process);
   }
   return processes;
 }

@@ -34,7 +34,7 @@ TEST(WalkGenerator, WalksAreLegalAndSmallReachEverythingAndLeaveNoByteUnread) {
     EXPECT_GE(end.processes.size(), 2U);
     EXPECT_TRUE(end.pending.empty());
   }
-  for (const Kind kind : all_of<Kind>()) EXPECT_TRUE(kinds.contains(kind)) << name_of(kind);
+  for (const Kind kind : kinds_in_walks()) EXPECT_TRUE(kinds.contains(kind)) << name_of(kind);
   for (const Situation one : all_of<Situation>()) EXPECT_TRUE(coverage.situations.contains(one)) << name_of(one);
 }
 

@@ -59,7 +59,7 @@ void add_precautions(const Operation& op, const State& state, Prerequisites& nee
     case Kind::grant: return needed.unfinished.merge(state.work_through({op.process, op.object}));
     // A latch could hold up earlier work too, and an earlier latch has to have seen its flag.
     case Kind::hold_by_kernel:
-    case Kind::hold_on_host: return add_all(needed.unfinished, state.processes.at(op.process).queued);
+    case Kind::hold_on_host: return add_all(needed.unfinished, state.processes.at(op.process).queued_here());
     case Kind::wait_for_event: return add_all(needed.latches, state.events.at(op.object).stalled_by);
     default: return;
   }

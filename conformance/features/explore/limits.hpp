@@ -6,6 +6,13 @@
 
 namespace cts::explore {
 
+// The other two are for traces.
+inline std::vector<Kind> kinds_in_walks() {
+  auto kinds = all_of<Kind>();
+  std::erase_if(kinds, [](Kind kind) { return kind == Kind::queue_other || kind == Kind::queue_read; });
+  return kinds;
+}
+
 // A walk orders its streams by events and waits alone, so that a lost order is always an event's fault.
 inline State initial_state() { return {.orders_legacy_stream = false}; }
 

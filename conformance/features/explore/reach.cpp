@@ -14,13 +14,13 @@ std::set<rules::Kind> kinds_in(const explore::Coverage& coverage) {
 }
 
 template <class Enum, class Reached>
-void print_share(const char* what, const Reached& reached) {
+void print_share(const char* what, const Reached& reached, const std::vector<Enum>& all = all_of<Enum>()) {
   constexpr std::size_t most_named = 8;
   std::vector<std::string> missed;
-  for (const Enum value : all_of<Enum>()) {
+  for (const Enum value : all) {
     if (!reached.contains(value)) missed.push_back(name_of(value));
   }
-  say(fmt::format("  {} of {} {}{}\n", reached.size(), all_of<Enum>().size(), what,
+  say(fmt::format("  {} of {} {}{}\n", reached.size(), all.size(), what,
                   missed.empty() ? "" : "; not reached: " + joined_briefly(missed, most_named)));
 }
 
@@ -55,7 +55,7 @@ void print_reach(const explore::Coverage& coverage, const Platform& platform) {
                   coverage.processes == 1 ? "" : "es", counted(coverage.gpus.size(), "GPU")));
   say(fmt::format("  {} called, and {} MiB compared\n", counted(coverage.calls.size(), "function"),
                   coverage.bytes_compared >> 20U));
-  print_share<rules::Kind>("kinds of operation", kinds_in(coverage));
+  print_share<rules::Kind>("kinds of operation", kinds_in(coverage), explore::kinds_in_walks());
   print_share<explore::Situation>("states", coverage.situations);
   say(fmt::format("  {} of consecutive operations\n", counted(coverage.pairs.size(), "different pair")));
   print_links(coverage, platform);

@@ -94,7 +94,7 @@ void Generator::follow(Scenario scenario) {
 
 void Generator::wait_for_all() {
   for (const Id process : keys_of(builder_.state().processes)) {
-    if (!builder_.state().processes.at(process).queued.empty()) builder_.add({Kind::wait_for_gpu, process});
+    if (!builder_.state().processes.at(process).queued_here().empty()) builder_.add({Kind::wait_for_gpu, process});
   }
 }
 
