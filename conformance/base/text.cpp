@@ -53,6 +53,13 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string size_in_words(std::int64_t bytes) {
+  for (const auto& [unit, name] : {std::pair{std::int64_t{1} << 20U, "MiB"}, {1024, "KiB"}}) {
+    if (bytes > 0 && bytes % unit == 0) return fmt::format("{} {}", bytes / unit, name);
+  }
+  return counted(static_cast<std::size_t>(bytes), "byte");
+}
+
 std::string shell_word(std::string_view word) {
   const auto plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || contains(std::string_view{"_-./:,=+@"}, static_cast<char>(letter));

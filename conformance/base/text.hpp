@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,7 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
 // The first `most`, and how many more there are.
 std::string joined_briefly(std::vector<std::string> parts, std::size_t most, std::string_view separator = ", ");
 std::string counted(std::size_t count, std::string_view noun);
+std::string size_in_words(std::int64_t bytes);
 
 // A word or a command line that a POSIX shell reads back unchanged.
 std::string shell_word(std::string_view word);

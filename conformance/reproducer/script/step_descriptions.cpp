@@ -53,13 +53,6 @@ std::string line_of(const Sync& sync, const VariableNames& /*variable_names*/) {
 
 std::string line_of(const Gap& gap, const VariableNames& /*variable_names*/) { return "(not listed: " + gap.why + ")"; }
 
-std::string size_in_words(std::int64_t bytes) {
-  for (const auto& [unit, name] : {std::pair{std::int64_t{1} << 20U, "MiB"}, {1024, "KiB"}}) {
-    if (bytes > 0 && bytes % unit == 0) return fmt::format("{} {}", bytes / unit, name);
-  }
-  return counted(static_cast<std::size_t>(bytes), "byte");
-}
-
 std::string phrase_of(const Call& call, const VariableNames& variable_names) {
   const calls::CallInfo& info = calls::info_of(call);
   std::string plain = fmt::format("calls `{}({})`", call.function, variable_names.arguments(call));

@@ -1,3 +1,5 @@
+#include "results/report/junit.hpp"
+
 #include "base/markup.hpp"
 #include "base/text.hpp"
 #include "results/report/client_wording.hpp"
@@ -7,18 +9,6 @@
 
 namespace cts {
 namespace {
-
-enum class JunitEnd { success, skipped, failure, error };
-
-struct JunitTest {
-  std::string area;
-  std::string name;
-  double seconds = 0;
-  JunitEnd end = JunitEnd::success;
-  std::string message{};
-  std::string text{};
-  std::string log{};
-};
 
 JunitTest test_of(const CaseResult& result, const Results& results, const Claims& claims) {
   const CaseRun& run = result.run;
@@ -67,36 +57,45 @@ std::string test_element(const JunitTest& test, const std::string& banner) {
 
 }  // namespace
 
-std::string junit_report(const Results& results, const Claims& claims) {
+std::string junit_suite(const std::string& name, const std::vector<JunitTest>& tests,
+                        const std::vector<std::string>& banners, const Fields& properties) {
   std::string banner;
-  for (const auto& line : banners(results.simulated, results.fault)) banner += line + "\n";
+  for (const auto& line : banners) banner += line + "\n";
   std::string elements;
   std::map<JunitEnd, int> counts;
   double seconds = 0;
-  const auto add = [&](const JunitTest& test) {
+  for (const JunitTest& test : tests) {
     elements += test_element(test, banner);
     ++counts[test.end];
     seconds += test.seconds;
-  };
-  for (const CaseResult& result : results.cases) add(test_of(result, results, claims));
-  add(summary_test(results));
-  std::string properties;
-  for (const auto& [name, value] : Fields{{"platform", platform_line(results.plan.platform)},
-                                          {"seed", std::to_string(results.plan.seed)},
-                                          {"simulated", results.simulated},
-                                          {"fault", results.fault},
-                                          {"preload", results.plan.preload},
-                                          {"launcher", shell_line(results.plan.launcher)}}) {
-    if (!value.empty()) properties += fmt::format(R"(<property name="{}" value="{}"/>)", name, as_markup(value));
+  }
+  std::string listed;
+  for (const auto& [key, value] : properties) {
+    if (!value.empty()) listed += fmt::format(R"(<property name="{}" value="{}"/>)", key, as_markup(value));
   }
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
-<testsuite name="ipc-cts{}{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}">
+<testsuite name="{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}">
   <properties>{}</properties>
 {}</testsuite>
 )",
-                     results.simulated.empty() ? "" : " (SIMULATED)", results.fault.empty() ? "" : " (FAULT INJECTED)",
-                     results.cases.size() + 1, counts[JunitEnd::failure], counts[JunitEnd::error],
-                     counts[JunitEnd::skipped], seconds, properties, elements);
+                     as_markup(name), tests.size(), counts[JunitEnd::failure], counts[JunitEnd::error],
+                     counts[JunitEnd::skipped], seconds, listed, elements);
+}
+
+std::string junit_report(const Results& results, const Claims& claims) {
+  std::vector<JunitTest> tests;
+  tests.reserve(results.cases.size() + 1);
+  for (const CaseResult& result : results.cases) tests.push_back(test_of(result, results, claims));
+  tests.push_back(summary_test(results));
+  return junit_suite(fmt::format("ipc-cts{}{}", results.simulated.empty() ? "" : " (SIMULATED)",
+                                 results.fault.empty() ? "" : " (FAULT INJECTED)"),
+                     tests, banners(results.simulated, results.fault),
+                     {{"platform", platform_line(results.plan.platform)},
+                      {"seed", std::to_string(results.plan.seed)},
+                      {"simulated", results.simulated},
+                      {"fault", results.fault},
+                      {"preload", results.plan.preload},
+                      {"launcher", shell_line(results.plan.launcher)}});
 }
 
 }  // namespace cts
