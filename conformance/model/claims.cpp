@@ -61,9 +61,15 @@ void add_claims(const Toml& tables, Claims& claims) {
 
 void add_rules(const Toml& tables, RuleKind kind, Claims& claims) {
   for (const auto& [id, table] : tables.entries()) {
-    table.allow_only({"calls", "says"});
-    if (!claims.rules.emplace(id, CallerRule{kind, table.at("says").text(), table.at("calls").texts()}).second)
-      table.refuse("the rule " + id + " is defined twice");
+    table.allow_only({"calls", "says", "finding", "unseen", "severity", "probed_by"});
+    CallerRule rule{kind, table.at("says").text(), table.at("calls").texts(), table.text_or_empty("finding"),
+                    table.text_or_empty("unseen")};
+    if (rule.finding.empty() == rule.unseen.empty()) table.refuse("a rule needs either `finding` or `unseen`");
+    if (kind != RuleKind::forbidden)
+      rule.severity = kind == RuleKind::advisory ? FindingSeverity::note : FindingSeverity::warning;
+    if (const auto severity = table.find("severity")) rule.severity = severity->choice<FindingSeverity>();
+    if (const auto libraries = table.find("probed_by")) rule.probed_by = libraries->texts();
+    if (!claims.rules.emplace(id, rule).second) table.refuse("the rule " + id + " is defined twice");
   }
 }
 
@@ -88,7 +94,7 @@ Claims read_claims(const fs::path& folder) {
   for (const auto& path : entries_of(folder)) {
     if (path.extension() != ".toml") continue;
     const Toml file = Toml::read(path, 1);
-    file.allow_only({"format", "claims", "questions", "untestable", "forbidden", "undocumented"});
+    file.allow_only({"format", "claims", "questions", "untestable", "forbidden", "undocumented", "advisory"});
     if (const auto tables = file.find("claims")) add_claims(*tables, claims);
     for (const RuleKind kind : all_of<RuleKind>()) {
       if (const auto tables = file.find(name_of(kind))) add_rules(*tables, kind, claims);

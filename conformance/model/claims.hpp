@@ -51,14 +51,22 @@ struct Question {
   std::vector<Reading> readings;
 };
 
-// `forbidden` covers what the documentation calls undefined.
-CTS_ENUM(RuleKind, forbidden, undocumented);
+// `forbidden` covers what the documentation calls undefined. An `advisory` is about something that it allows.
+CTS_ENUM(RuleKind, forbidden, undocumented, advisory);
+
+CTS_ENUM(FindingSeverity, note, warning, error);
 
 // Something that a program must not do.
 struct CallerRule {
   RuleKind kind = RuleKind::forbidden;
   std::string says{};
   std::vector<std::string> calls{};  // none if it holds for any call
+
+  // Either how `trace` words a breach, or why it cannot see one.
+  std::string finding{};
+  std::string unseen{};
+  FindingSeverity severity = FindingSeverity::error;
+  std::vector<std::string> probed_by{};  // libraries that make such a call to see whether it fails
 };
 
 struct Claims {

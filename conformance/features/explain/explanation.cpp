@@ -74,11 +74,15 @@ class Explainer {
   }
 
   static void of_rule(const CallerRule& rule) {
-    say(fmt::format("  {}\n  Kind: {}. {}\n", rule.says, name_of(rule.kind),
-                    rule.kind == RuleKind::forbidden
-                        ? "The documentation rules this out, or calls the result undefined."
-                        : "It may work, but the documentation does not promise that."));
+    static const std::map<RuleKind, std::string> meanings{
+        {RuleKind::forbidden, "The documentation rules this out, or calls the result undefined."},
+        {RuleKind::undocumented, "It may work, but the documentation does not promise that."},
+        {RuleKind::advisory, "It breaks no rule of the documentation."}};
+    say(fmt::format("  {}\n  Kind: {}. {}\n", rule.says, name_of(rule.kind), meanings.at(rule.kind)));
     section("Calls that it is about", {rule.calls.empty() ? "Any that is given such an object." : joined(rule.calls)});
+    section("In a trace",
+            {rule.unseen.empty() ? fmt::format("`ipc-cts trace` finds it. Severity: {}.", name_of(rule.severity))
+                                 : "`ipc-cts trace` does not find it. " + rule.unseen});
   }
 
   void of_client(const Client& client) const {
@@ -137,8 +141,8 @@ class Explainer {
     Lines lines;
     for (const auto& [id, rule] : claims_.rules) {
       if (std::ranges::find_first_of(rule.calls, functions) != rule.calls.end())
-        lines.push_back(
-            fmt::format("{}{}: {}", id, rule.kind == RuleKind::forbidden ? "" : " (undocumented)", rule.says));
+        lines.push_back(fmt::format(
+            "{}{}: {}", id, rule.kind == RuleKind::forbidden ? "" : " (" + name_of(rule.kind) + ")", rule.says));
     }
     section("What the caller must and must not do, in our words", lines);
   }
