@@ -3,7 +3,7 @@
 # Usage: cmake -DROOT=<the conformance folder> -P check_includes.cmake
 cmake_minimum_required(VERSION 3.22)
 
-set(folders base model toolkit calls channel rules kit cases rank results runner reproducer features cli)
+set(folders base model toolkit calls channel capture rules kit cases rank results runner reproducer features cli)
 
 file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/*.[ch]pp" "${ROOT}/*.cu" "${ROOT}/*.cuh")
 foreach(file IN LISTS files)

@@ -6,19 +6,27 @@ set_target_properties(ipc-cts PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BIN
 set_target_properties(ipc-cts-rank PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/ipc-cts"
   INSTALL_RPATH "$ORIGIN/../../lib/ipc-cts")
-set(layers ipc-cts-simulator ipc-cts-nvml ipc-cts-faults)
+set(layers ipc-cts-simulator ipc-cts-nvml ipc-cts-faults ipc-cts-trace-preload)
 set_target_properties(${layers} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/ipc-cts/fixtures")
 
-install(TARGETS ipc-cts DESTINATION bin)
 install(TARGETS ipc-cts-rank DESTINATION libexec/ipc-cts)
 install(TARGETS ${layers} DESTINATION lib/ipc-cts/fixtures)
 get_target_property(cudart CUDA::cudart IMPORTED_LOCATION)
 file(REAL_PATH "${cudart}" cudart)
 install(FILES "${cudart}" DESTINATION lib/ipc-cts RENAME "${CUDART_SONAME}")
-if(NOT CRYPTO_LIBRARY MATCHES "\\.a$")
-  file(REAL_PATH "${CRYPTO_LIBRARY}" crypto)
-  install(FILES "${crypto}" DESTINATION lib/ipc-cts)
-  set_target_properties(ipc-cts PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/ipc-cts")
+
+# The shared libraries that a target needs go with it, but for the C library's and the compiler's.
+function(cts_install_with_libraries target place libraries path_to_libraries)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${path_to_libraries}")
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags) # so that the path serves their own needs too
+  install(TARGETS ${target} RUNTIME_DEPENDENCY_SET ${target}-needs DESTINATION ${place})
+  install(RUNTIME_DEPENDENCY_SET ${target}-needs DESTINATION ${libraries}
+    PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|util|pthread|gcc_s|stdc[+][+]))[.]so")
+endfunction()
+cts_install_with_libraries(ipc-cts bin lib/ipc-cts/supervisor ../lib/ipc-cts/supervisor)
+if(TARGET ipc-cts-trace)
+  set_target_properties(ipc-cts-trace PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/ipc-cts/trace")
+  cts_install_with_libraries(ipc-cts-trace lib/ipc-cts/trace lib/ipc-cts/trace .)
 endif()
 
 foreach(folder conformance/claims conformance/clients expected fixtures/machines)

@@ -14,7 +14,9 @@ cts_library(common SOURCES base/*.cpp model/*.cpp calls/*.cpp channel/*.cpp USES
 
 # ipc-cts. None of it links CUDA.
 cts_library(supervisor SOURCES toolkit/*.cpp results/*/*.cpp runner/*.cpp runner/*/*.cpp reproducer/*.cpp reproducer/*/*.cpp USES cts_common)
-cts_library(features SOURCES rules/*.cpp features/*/*.cpp features/*/*/*.cpp cli/*.cpp USES cts_supervisor)
+cts_library(rules SOURCES rules/*.cpp features/trace/judge/*.cpp USES cts_common)
+target_compile_options(cts_rules PRIVATE $<$<NOT:$<BOOL:${IPC_CTS_SANITIZE}>>:-O2>) # a trace has millions of calls
+cts_library(features SOURCES features/*/*.cpp features/explore/*/*.cpp cli/*.cpp USES cts_supervisor cts_rules cts_dwarf)
 add_executable(ipc-cts cli/main.cpp)
 target_link_libraries(ipc-cts PRIVATE cts_features)
 
@@ -24,7 +26,26 @@ file(CONFIGURE OUTPUT generated/build_facts.hpp CONTENT [[
 #define IPC_CTS_VERSION "@PROJECT_VERSION@"
 #define IPC_CTS_TOOLKIT "@toolkit_headers@"
 ]])
-target_include_directories(cts_supervisor PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+file(STRINGS "${toolkit_headers}/driver_types.h" runtime_results REGEX "^ *cuda(Success|Error[A-Za-z]+) *= *[0-9]+")
+file(STRINGS "${toolkit_headers}/cuda.h" driver_results REGEX "^ *CUDA_(SUCCESS|ERROR_[A-Z_]+) *= *[0-9]+")
+string(REGEX REPLACE " *([A-Za-z_]+) *= *([0-9]+)[^;]*;" "{\\2, \"\\1\"},\n" results "${runtime_results};${driver_results};")
+file(CONFIGURE OUTPUT generated/result_names.inc CONTENT "${results}")
+target_include_directories(cts_supervisor PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/generated")
+
+# What `trace` loads into the user's processes.
+cts_library(capture SOURCES capture/*.cpp USES cts_headers cts_cuda_headers ${CMAKE_DL_LIBS})
+set_target_properties(cts_capture PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(cts_capture PRIVATE -O2)
+if(CUPTI_LIBRARY AND CUPTI_HEADERS)
+  add_library(ipc-cts-trace MODULE capture/cupti/injection.cpp capture/cupti/kernel_pointers.cpp)
+  target_include_directories(ipc-cts-trace SYSTEM PRIVATE "${CUPTI_HEADERS}")
+  target_compile_options(ipc-cts-trace PRIVATE -O2)
+  target_link_libraries(ipc-cts-trace PRIVATE cts_capture "${CUPTI_LIBRARY}")
+  file(CONFIGURE OUTPUT generated/injection.map CONTENT "{ global: InitializeInjection; local: *; };\n")
+  # The driver passes over a library that does not load, and says nothing.
+  target_link_options(ipc-cts-trace PRIVATE LINKER:--no-undefined,-z,nodelete
+    "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/generated/injection.map")
+endif()
 
 # ipc-cts-rank.
 cts_library(kit SOURCES kit/*.cpp kit/all_kernels.cu USES cts_headers CUDA::cudart ${CMAKE_DL_LIBS})

@@ -44,6 +44,7 @@ ExitCode run_command_line(int count, char** words) {
   app.require_subcommand(0, 1);
   const std::array commands{
       add_doctor_command(app),
+      add_trace_command(app),
       add_run_command(app, run_case_or_walk),
       add_platform_command(app),
       add_faults_command(app, run_case_or_walk),
@@ -53,7 +54,7 @@ ExitCode run_command_line(int count, char** words) {
       add_explore_command(app),
       add_list_command(app),
       add_record_command(app),
-      add_judge_command(app),
+      add_judge_command(app, judge_if_traces),
       add_explain_command(app),
       add_claims_command(app),
       add_report_command(app),

@@ -11,6 +11,10 @@ namespace cts {
 Assessment assess_bundle(const fs::path& folder, const Installation& installation, const Expectations& expectations);
 using VerifyBundle = std::function<decltype(assess_bundle)>;
 
+// Judges the folders as one job's traces. Gives nothing if none of them is a trace.
+std::optional<ExitCode> judge_if_traces(const std::vector<std::string>& paths, const std::string& suppress);
+using JudgeIfTraces = std::function<decltype(judge_if_traces)>;
+
 Subcommand add_certify_command(CLI::App& app, const std::vector<std::string>& command_line);
 Subcommand add_claims_command(CLI::App& app);
 Subcommand add_compare_command(CLI::App& app, const VerifyBundle& verify);
@@ -20,7 +24,7 @@ Subcommand add_exec_command(CLI::App& app);
 Subcommand add_explain_command(CLI::App& app);
 Subcommand add_explore_command(CLI::App& app);
 Subcommand add_faults_command(CLI::App& app, const RunCase& run_one);
-Subcommand add_judge_command(CLI::App& app);
+Subcommand add_judge_command(CLI::App& app, const JudgeIfTraces& judge_traces);
 Subcommand add_list_command(CLI::App& app);
 Subcommand add_pair_command(CLI::App& app);
 Subcommand add_platform_command(CLI::App& app);
@@ -28,6 +32,7 @@ Subcommand add_record_command(CLI::App& app);
 Subcommand add_report_command(CLI::App& app);
 Subcommand add_run_command(CLI::App& app, const RunCase& run_one);
 Subcommand add_share_command(CLI::App& app);
+Subcommand add_trace_command(CLI::App& app);
 Subcommand add_verify_command(CLI::App& app);
 
 // A monitor gets the format of `doctor` even if the command line is wrong. Any other line gets only the usual code.

@@ -178,6 +178,14 @@ std::string Target::ailment(const Platform& before, double timeout) const {
   }
 }
 
+Setting setting_for_user_program(const Installation& installation, const Plan& asked) {
+  // Work that runs at once would hide a missing wait. The user's own switches come later, and so count.
+  TargetOptions target = target_of(asked);
+  if (!target.sim.empty()) target.sim.insert(std::min(target.sim.find(','), target.sim.size()), ",work=deferred");
+  // Nobody would clear up the files that the real driver leaves in /dev/shm.
+  return Target{installation, target}.setting(asked.fault, sim::ShmFiles::none);
+}
+
 std::unique_ptr<Process> Target::start_keep_alive() const {
   if (machine_) return nullptr;
   return std::make_unique<Process>(Command{.words = {installation_.rank_program(), "keep"}});

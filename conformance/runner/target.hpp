@@ -79,6 +79,9 @@ class Target {
   std::optional<sim::MachineFile> machine_;
 };
 
+// For a program of the user's, on the machine and with the fault that are asked for.
+Setting setting_for_user_program(const Installation& installation, const Plan& asked);
+
 // Decides the needs that depend on what this user may do, by trying each in a process that does nothing else.
 void probe_privileges(Platform& platform, const Command& ping);
 

@@ -13,11 +13,7 @@ struct ExecOptions {
 
 ExitCode execute(const ExecOptions& options) {
   const Installation installation;
-  // Work that runs at once would hide a missing wait. The user's own switches come later, and so count.
-  TargetOptions target = target_of(options.asked);
-  target.sim.insert(std::min(target.sim.find(','), target.sim.size()), ",work=deferred");
-  // Nobody would clear up the files that the real driver leaves in /dev/shm.
-  const Setting setting = Target{installation, target}.setting("", sim::ShmFiles::none);
+  const Setting setting = setting_for_user_program(installation, options.asked);
   complain(fmt::format("running on the SIMULATED machine {}; this says nothing about any hardware", options.asked.sim));
   for (const auto& [name, value] : setting.command.environment) setenv(name.c_str(), value.c_str(), 1);
   fcntl(setting.world.get(), F_SETFD, 0);

@@ -35,6 +35,12 @@ th, td { border: 1px solid var(--line); padding: .25rem .6rem; text-align: left;
 .table small { font-weight: normal; }
 .heat td, .heat th { padding: .1rem .3rem; font-size: .75rem; white-space: nowrap; text-align: right; }
 .heat th:first-child { position: sticky; left: 0; background: var(--none); text-align: left; }
+.lanes { border-collapse: separate; border-spacing: .6rem 0; }
+.lanes th, .lanes td { border: 0; padding: .3rem 0; }
+.lanes td:first-child { color: var(--dim); white-space: nowrap; vertical-align: middle; }
+.lanes th + th { text-align: center; border-bottom: 2px solid var(--dim); }
+.lanes td + td { min-width: 14rem; background: linear-gradient(var(--line), var(--line)) center / 2px 100% no-repeat; }
+.call { padding: .3rem .6rem; border: 1px solid var(--line); border-radius: 6px; overflow-wrap: anywhere; }
 .mark { padding: .05rem .4rem; border-radius: 4px; white-space: nowrap; }
 a { color: inherit; text-decoration: none; }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .1rem 1rem; margin: .3rem 0 .6rem; }

@@ -21,6 +21,7 @@ std::string Installation::program_hash() const {
 
 std::map<std::string, std::string> Installation::program_hashes() const {
   std::vector<fs::path> files = entries_of(root_ / "lib/ipc-cts");
+  for (const fs::path& library : entries_of(root_ / "lib/ipc-cts/supervisor")) files.push_back(library);
   files.insert(files.end(), {program(), rank_program()});
   std::map<std::string, std::string> hashes;
   for (const auto& file : files) {

@@ -15,6 +15,7 @@ class Installation {
   [[nodiscard]] fs::path program() const { return root_ / "bin/ipc-cts"; }
   [[nodiscard]] fs::path rank_program() const { return root_ / "libexec/ipc-cts/ipc-cts-rank"; }
   [[nodiscard]] fs::path fixtures() const { return root_ / "lib/ipc-cts/fixtures"; }
+  [[nodiscard]] fs::path trace_library() const { return root_ / "lib/ipc-cts/trace/libipc-cts-trace.so"; }
   [[nodiscard]] fs::path data(std::string_view name) const;
 
   [[nodiscard]] const std::vector<CaseInfo>& cases() const { return cases_; }

@@ -1,0 +1,179 @@
+#include "features/trace/findings.hpp"
+
+#include "base/text.hpp"
+#include "features/trace/judge/kernel.hpp"
+
+namespace cts::trace {
+namespace {
+
+std::string name_of_result(int code, const std::string& function) {
+  static const std::vector<std::pair<int, std::string>> names{
+#include "result_names.inc"
+  };
+  for (const auto& [number, name] : names) {
+    if (number == code && name.starts_with("cuda") == function.starts_with("cuda")) return name;
+  }
+  return fmt::format("error {}", code);
+}
+
+class Wording {
+ public:
+  Wording(const Judgement& judgement, Places& places, TraceReport& report)
+      : logs_(judgement.logs), places_(places), report_(report) {
+    for (std::size_t index = 0; index < logs_.size(); ++index) {
+      const Log& log = logs_[index];
+      if (log.calls == 0) continue;
+      beginnings_.try_emplace(log.identity.clock, log.identity.started);
+      numbers_[index] = report.processes.size();
+      TracedProcess process{log.identity.pid, {}, label_of(log), valid_utf8(log.identity.program.data())};
+      if (log.identity.rank >= 0) process.rank = log.identity.rank;
+      if (log.progress.exited_at.is_set()) process.state = ProcessState::exited;
+      if (log.is_running) process.state = ProcessState::running;
+      process.records = log.calls;
+      report.processes.push_back(process);
+      report.is_simulated |= log.identity.is_simulated != 0;
+      if (report.fault.empty()) report.fault = valid_utf8(log.identity.fault.data());
+    }
+  }
+
+  ShownCall shown(const Call& call) {
+    const Log& log = logs_[call.log];
+    ShownCall one{numbers_.at(call.log), static_cast<double>(call.time - beginnings_.at(log.identity.clock)) / 1e9,
+                  log.name(call.function), short_name(log.name(call.kernel))};
+    if (call.result && call.function != 0) one.result = name_of_result(*call.result, one.function);
+    one.has_failed = call.result.value_or(0) != 0;
+    one.stack = places_.stack_of(call, log);
+    return one;
+  }
+
+  TraceFinding finding_of(const Breach& breach, const CallerRule& rule) {
+    TraceFinding finding{breach.rule, rule.severity, Blame::program,      replaced(rule.finding, "{}", breach.object),
+                         rule.says,   breach.count,  {shown(breach.call)}};
+    finding.message[0] = static_cast<char>(std::toupper(finding.message[0]));
+    finding.calls[0].is_the_mistake = true;
+    // However the documentation words it, it is an error once a call has failed for it.
+    if (breach.explains_failure && rule.kind != RuleKind::advisory) finding.severity = FindingSeverity::error;
+    finding.severity = std::min(finding.severity, breach.at_most);
+    if (breach.explains_failure && is_probe(finding.calls[0], rule)) finding.severity = FindingSeverity::note;
+    if (!breach.is_sure || breach.rule == id_of(CallRule::call_refused)) finding.blame = Blame::unknown;
+    if (breach.rule == id_of(CallRule::fabric_no_channel)) finding.blame = Blame::environment;
+    for (const Call& other : breach.others) finding.calls.push_back(shown(other));
+    std::ranges::stable_sort(finding.calls, {}, &ShownCall::seconds);
+    return finding;
+  }
+
+  // Repeats are those at one place, in whichever process. A frequent call may have no place, and then fits any.
+  void add(const TraceFinding& finding) {
+    for (TraceFinding& first : report_.findings) {
+      const ShownCall& one = first.mistake();
+      const ShownCall& other = finding.mistake();
+      if (std::tie(first.rule, first.severity, first.suppressed_because, one.function) ==
+              std::tie(finding.rule, finding.severity, finding.suppressed_because, other.function) &&
+          (other.stack.frames.empty() || one.stack.caller.text() == other.stack.caller.text())) {
+        first.count += finding.count;
+        return;
+      }
+    }
+    report_.findings.push_back(finding);
+  }
+
+ private:
+  static bool is_probe(const ShownCall& call, const CallerRule& rule) {
+    const std::string library = fs::path{call.stack.caller.library}.filename();
+    return std::ranges::any_of(rule.probed_by, [&](const std::string& start) { return library.starts_with(start); });
+  }
+
+  const std::vector<Log>& logs_;
+  Places& places_;
+  TraceReport& report_;
+  std::map<Word, Time> beginnings_;
+  std::map<std::size_t, std::size_t> numbers_;
+};
+
+void add_remarks(const Judgement& judgement, std::vector<std::string>& remarks) {
+  std::vector<std::string> unseen;
+  const auto add = [&](std::size_t count, const char* noun, std::string_view text) {
+    if (count > 0) unseen.push_back(replaced(std::string{text}, "{}", counted(count, noun)));
+  };
+  add(judgement.kernels, "", "which bytes kernels read and write");
+  add(judgement.kernels_without_arguments, "kernel", "the arguments of {}");
+  add(judgement.graphs, "time", "the work inside a graph, which was launched {}");
+  add(judgement.undecided_races, "possible race", "whether a kernel or a flag prevented {}");
+  add(judgement.forgotten_work, "operation", "races with {} that stayed queued for very long");
+  add(judgement.imports_from_other_hosts, "import", "the other end of {} from another host");
+  add(judgement.unopened_exports, "export", "any importer of {}");
+  if (!unseen.empty()) remarks.push_back("Not seen: " + joined(unseen, "; ") + ".");
+  if (std::ranges::any_of(judgement.logs, [](const Log& log) { return log.progress.has_own_cupti.is_set(); }))
+    remarks.emplace_back(
+        "The program has a profiler that needs CUPTI, such as torch.profiler. It sees no GPU work while traced.");
+}
+
+void add_gaps_of_commands(const TraceFolder& folder, std::vector<std::string>& gaps) {
+  for (const CommandRecord& command : folder.commands()) {
+    for (const int pid : command.untraced_pids) {
+      gaps.push_back(
+          fmt::format("The process with pid {} used CUDA and was not traced. It may have lost "
+                      "CUDA_INJECTION64_PATH, or another tool may have set it.",
+                      pid));
+    }
+  }
+  if (const std::size_t running = folder.running_commands())
+    gaps.push_back(fmt::format("The job has not ended: {} of it still running.", counted(running, "`trace` command")));
+  for (const fs::path& file : entries_of(folder.logs())) {
+    if (file.extension() == ".partial")
+      gaps.push_back(fmt::format("A process could not begin its log, {}.", file.string()));
+  }
+}
+
+}  // namespace
+
+std::string ShownCall::action() const {
+  if (function.empty()) return "the process ends";
+  return kernel.empty() ? function : "launch of " + kernel;
+}
+
+TraceReport report_on(const std::vector<TraceFolder>& folders, const Claims& claims, const Suppressions& suppressions,
+                      Places& places) {
+  TraceReport report;
+  std::map<fs::path, fs::path> files;  // by name, so that a copy of a folder adds nothing
+  for (const TraceFolder& folder : folders) {
+    add_gaps_of_commands(folder, report.gaps);
+    for (const fs::path& file : folder.log_files()) files.emplace(file.filename(), file);
+    places.load(folder.places());
+  }
+  std::vector<fs::path> paths;
+  for (const auto& [name, path] : files) paths.push_back(path);
+  const Judgement judgement = judge_logs(paths);
+  Wording wording{judgement, places, report};
+  std::set<std::string> used;
+  for (const Breach& breach : judgement.breaches) {
+    TraceFinding finding = wording.finding_of(breach, claims.rules.at(breach.rule));
+    for (const Suppression& entry : suppressions.entries) {
+      if (!entry.matches(finding.rule, finding.mistake().stack)) continue;
+      finding.suppressed_because = entry.reason;
+      used.insert(entry.place);
+    }
+    wording.add(finding);
+  }
+  std::ranges::stable_sort(report.findings, std::greater{}, [](const TraceFinding& finding) {
+    return std::pair{finding.counts(), finding.severity};
+  });
+  for (const Call& call : judgement.unfinished) report.unfinished.push_back(wording.shown(call));
+  report.gaps.insert(report.gaps.end(), judgement.gaps.begin(), judgement.gaps.end());
+  if (report.processes.empty() && report.gaps.empty()) {
+    report.gaps.emplace_back(
+        "No process used CUDA under the capture. One that is started in a container, or by a daemon "
+        "or another tool, needs the variables of `ipc-cts trace --print-env`.");
+  }
+  add_remarks(judgement, report.remarks);
+  for (const Suppression& entry : suppressions.entries) {
+    if (!used.contains(entry.place)) report.remarks.push_back(entry.place + ": this suppression matched nothing.");
+  }
+  report.shared_buffers = judgement.shared_buffers;
+  report.shared_events = judgement.shared_events;
+  report.verdict = report.gaps.empty() ? TraceVerdict::clean : TraceVerdict::unknown;
+  if (std::ranges::any_of(report.findings, &TraceFinding::counts)) report.verdict = TraceVerdict::findings;
+  return report;
+}
+
+}  // namespace cts::trace
