@@ -49,6 +49,18 @@ add_library(troubles SHARED harness/troubles.cpp)
 target_include_directories(troubles PRIVATE ../fixtures)
 target_link_libraries(troubles PRIVATE cts_headers cts_cuda_headers ${CMAKE_DL_LIBS})
 
+# Programs with one mistake each, for `trace`. The static one is for a real GPU.
+file(GLOB sources CONFIGURE_DEPENDS trace/*.cpp trace/*.cu)
+add_library(mistake_objects OBJECT ${sources})
+target_include_directories(mistake_objects PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_options(mistake_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=all> -g)
+target_link_libraries(mistake_objects PRIVATE cts_cuda_headers)
+set_target_properties(mistake_objects PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+add_executable(mistakes)
+target_link_libraries(mistakes PRIVATE mistake_objects CUDA::cudart)
+add_executable(mistakes-static)
+target_link_libraries(mistakes-static PRIVATE mistake_objects CUDA::cudart_static)
+
 # The commands, run as a user runs them. One program can test any tree, so a sanitized tree borrows a plain one's.
 if(IPC_CTS_SYSTEM_TESTS)
   add_executable(system_tests IMPORTED)

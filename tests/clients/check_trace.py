@@ -1,0 +1,266 @@
+"""Checks `ipc-cts trace` on a real GPU. It exits 1 if a mistake is missed, or if a correct program is blamed."""
+
+import argparse
+import importlib.util
+import json
+import os
+import re
+import signal
+import struct
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+HERE = Path(__file__).resolve().parent
+BROKEN_BY_CASES = HERE.parent / "data/rules-that-cases-break.txt"
+DEADLINE_SECONDS = 400
+MPIRUN = ("mpirun", "--allow-run-as-root", "--oversubscribe", "-np")
+Item = TypeVar("Item")
+
+
+def calls_in(log: Path) -> list[tuple[int, ...]]:
+    """The kind, size, offset, flags and result of each call that has an object. See capture/log_format.hpp."""
+    header_bytes, head_words, first_call_kind = 248, 5, 20
+    data = log.read_bytes()
+    words = struct.unpack(f"<{(len(data) - header_bytes) // 8}Q", data[header_bytes:])
+    calls, at = [], 0
+    while at < len(words) and words[at] != 0:
+        kind, present, values = words[at] >> 48, words[at + 4] >> 32, iter(words[at + head_words : at + 20])
+        _, target, _, stream, size, offset, flags = (next(values) if present >> bit & 1 else 0 for bit in range(7))
+        # Only CUPTI's capture asks the driver for the size of an import.
+        if kind >= first_call_kind and (target or stream or kind >= 50):
+            calls.append((kind, 0 if kind in (105, 110) else size, offset, flags, words[at + 1] >> 16))
+        at += words[at] >> 32 & 0xFFFF
+    return calls
+
+
+@dataclass(frozen=True)
+class Traced:
+    code: int
+    output: str
+    report: dict[str, Any]
+
+    @property
+    def rules(self) -> set[str]:
+        return {finding["rule"] for finding in self.report["findings"]}
+
+    @property
+    def blamed(self) -> set[str]:
+        return {finding["rule"] for finding in self.report["findings"] if finding["severity"] != "note"}
+
+    @property
+    def is_clean(self) -> bool:
+        return bool(self.report["verdict"] == "clean" and self.code == 0)
+
+
+class Checks:
+    def __init__(self, suite: Path, programs: Path, out: Path, jobs: int, only: str) -> None:
+        self.suite, self.programs, self.out, self.jobs, self.only = suite, programs, out, jobs, only
+        self.program = str(suite / "bin/ipc-cts")
+        self.failures = 0
+
+    def run(self, name: str, words: Sequence[str]) -> tuple[int, str]:
+        log = self.out / f"{name}.txt"
+        with log.open("w") as file:
+            process = subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=file, stderr=file, start_new_session=True)
+        try:
+            process.wait(DEADLINE_SECONDS)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+        return process.wait(), log.read_text(errors="replace")
+
+    def trace(self, name: str, words: Sequence[str], options: Sequence[str] = (), launcher: Sequence[str] = ()) -> Traced:
+        code, output = self.run(name, [*launcher, self.program, "trace", "--out", str(self.out / name), *options, "--", *words])
+        path = self.out / name / "findings.json"
+        return Traced(code, output, json.loads(path.read_text()) if path.exists() else {"verdict": "none", "findings": []})
+
+    def expect(self, holds: bool, name: str, traced: Traced) -> None:
+        if not holds:
+            self.failures += 1
+            print(f"FAILED {name}: exit {traced.code}, {traced.report['verdict']}, {sorted(traced.rules)}", flush=True)
+
+    def each(self, items: Iterable[Item], check: Callable[[Item], None]) -> None:
+        with ThreadPoolExecutor(self.jobs) as pool:
+            list(pool.map(check, [item for item in items if re.search(self.only, str(item))]))
+
+    def listed(self, words: Sequence[str]) -> list[tuple[list[str], str, str]]:
+        rows = [line.split() for line in subprocess.check_output(words, text=True).splitlines()]
+        return [([*words, name], rule, machine) for name, rule, machine in rows if machine in ("single", "gpu")]
+
+    def all_mistakes(self) -> list[tuple[list[str], str, str]]:
+        python = [sys.executable, "-B", str(HERE / "python_mistakes.py")]
+        return self.listed(python) + self.listed([str(self.programs / "mistakes-static")])
+
+    def mistakes(self) -> None:
+        """Each is found, with its line, and its twin is clean."""
+
+        def check(row: tuple[list[str], str, str]) -> None:
+            words, rule, _ = row
+            wrong = self.trace(f"{words[-1]}.wrong", ["env", "BUSY=1", *words, "wrong"])
+            calls = [call for finding in wrong.report["findings"] if finding["rule"] == rule for call in finding["calls"]]
+            self.expect(any("mistakes" in call.get("file", "") or "tests/" in call.get("file", "") for call in calls), words[-1], wrong)
+            right = self.trace(f"{words[-1]}.right", ["env", "BUSY=1", *words, "right"])
+            self.expect(right.is_clean and rule not in right.rules, f"the twin of {words[-1]}", right)
+
+        self.each(self.all_mistakes(), check)
+
+    def table(self) -> None:
+        """Prints what the program, compute-sanitizer, CUDA_LOG_FILE and `trace` each say of a mistake."""
+
+        def first(pattern: str, text: str) -> str:
+            found = re.search(pattern, text, re.MULTILINE)
+            return found.group(1).strip() if found else ""
+
+        def show(row: tuple[list[str], str, str]) -> None:
+            words, rule, _ = row
+            name, command = words[-1], ["env", "BUSY=1", *words, "wrong"]
+            traced = self.trace(f"{name}.table", command)
+            severities = [finding["severity"] for finding in traced.report["findings"] if finding["rule"] == rule]
+            sanitized = self.run(f"{name}.sanitizer", ["compute-sanitizer", "--target-processes", "all", *command])[1]
+            logged = self.run(f"{name}.log", ["env", "CUDA_LOG_FILE=stderr", *command])[1]
+            cells = (
+                first(r"^(?:program:|FAILED: \w+:) (.*?)(?: from .*)?$", logged),
+                first(r"^========= (?!COMPUTE|ERROR SUMMARY)(\w.*)", sanitized),
+                first(r"\[CUDA\]\[E\] (?!Returning )(.*)", logged),
+                f"{severities[0]} `{rule}`" if severities else "",
+            )
+            print(f"| `{name}` | {' | '.join(cell or 'nothing' for cell in cells)} |", flush=True)
+
+        self.each(self.all_mistakes(), show)
+
+    def agreement(self) -> None:
+        """CUPTI and the simulator's preload log the same calls of a correct program, and blame a wrong one alike."""
+
+        def check(words: list[str]) -> None:
+            name = ".".join(words[1:])
+            real = self.trace(f"{name}.cupti", words)
+            simulated = self.trace(f"{name}.simulated", words, ["--sim", "single"])
+            self.expect(real.blamed == simulated.blamed, f"{name}, which simulated gives {simulated.blamed}", real)
+            logs = [sorted(map(calls_in, (self.out / f"{name}.{way}/logs").iterdir())) for way in ("cupti", "simulated")]
+            self.expect(words[-1] == "wrong" or (logs[0] == logs[1] and any(logs[0])), f"the logs of {name}", real)
+
+        program = str(self.programs / "mistakes")
+        rows = [words for words, _, machine in self.listed([program]) if machine == "single"]
+        self.each([[*words, way] for words in rows for way in ("wrong", "right")], check)
+
+    def generated(self) -> None:
+        """Legal programs are clean, and each change to one breaks the rule that it should."""
+
+        def check(row: tuple[list[str], str]) -> None:
+            words, rule = row
+            traced = self.trace(".".join(words[1:]), words)
+            self.expect(rule in traced.blamed if rule else traced.is_clean, " ".join(words[1:]), traced)
+
+        rows = []
+        for seed in range(1, 4):
+            words = [str(self.programs / "mistakes-static"), "generated", str(seed)]
+            rules = ["", *subprocess.check_output([*words, "-1"], text=True).split()]
+            rows += [([*words, str(change)], rule) for change, rule in enumerate(rules)]
+        self.each(rows, check)
+        print(f"{len(rows)} generated programs")
+
+    def cases(self) -> None:
+        """A case breaks only the rules that it means to."""
+        lines = [line.split() for line in BROKEN_BY_CASES.read_text().splitlines() if line and not line.startswith("#")]
+        allowed = {words[0]: set(words[1:]) for words in lines}
+
+        def check(name: str) -> None:
+            traced = self.trace(name, [self.program, "run", name, "--out", str(self.out / f"{name}.run")])
+            self.expect(traced.blamed <= allowed.get(name, set()) and not traced.report.get("incomplete", True), name, traced)
+
+        cases = json.loads((self.suite / "share/ipc-cts/cases.json").read_text())["cases"]
+        # Those of the full profile take gigabytes, which is too much for several at once.
+        names = [case["id"] for case in cases if not case["disruptive"] and case["profile"] != "full"]
+        self.each(names, check)
+        print(f"{len(names)} cases")
+
+    def explore(self) -> None:
+        """A million steps of legal programs."""
+
+        def check(seed: int) -> None:
+            name = f"explore.{seed}"
+            words = [self.program, "explore", "--seed", str(seed), "--steps", "250000", "--timeout", "60"]
+            traced = self.trace(name, [*words, "--out", str(self.out / f"{name}.run")])
+            self.expect(traced.is_clean, name, traced)
+
+        self.each(range(1, 5), check)
+
+    def nvshmem(self) -> list[str]:
+        package = importlib.util.find_spec("nvidia.nvshmem")
+        assert package is not None and package.submodule_search_locations is not None
+        home, program = package.submodule_search_locations[0], str(self.out / "nvshmem_ring")
+        build = ["nvcc", "-g", "-rdc=true", "-arch=native", f"-I{home}/include", str(HERE / "nvshmem_ring.cu"), "-o", program]
+        self.run("nvshmem.build", [*build, f"-L{home}/lib", "-lnvshmem_device", "-l:libnvshmem_host.so.3"])
+        libraries = f"LD_LIBRARY_PATH={home}/lib:{os.environ.get('LD_LIBRARY_PATH', '')}"
+        settings = ["NVSHMEM_BOOTSTRAP=MPI", "NVSHMEM_REMOTE_TRANSPORT=none", "NVSHMEM_SYMMETRIC_SIZE=256M"]
+        return ["env", libraries, *settings, "NVSHMEM_DISABLE_NCCL=1", "timeout", "60", *MPIRUN, "2", program]
+
+    def clients(self) -> None:
+        """Correct programs on real libraries are clean, and their ranks are labelled."""
+
+        def python(name: str, *variables: str) -> list[str]:
+            return ["env", *variables, sys.executable, "-B", str(HERE / f"{name}.py")]
+
+        expandable = "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True"
+        torchrun = [sys.executable, "-B", "-m", "torch.distributed.run", "--standalone", "--nproc-per-node", "3"]
+        programs: dict[str, Callable[[], list[str]]] = {
+            "nvshmem": self.nvshmem,
+            "pytorch_queue": lambda: python("pytorch_queue"),
+            "pytorch_queue_expandable": lambda: [*python("pytorch_queue", expandable), "300"],
+            "pytorch_tensor": lambda: python("pytorch_tensor"),
+            "pytorch_expandable": lambda: python("pytorch_tensor", expandable),
+            "pytorch_event": lambda: python("pytorch_event"),
+            "pytorch_torchrun": lambda: [*torchrun, str(HERE / "pytorch_ranks.py")],
+            "cupy_mpirun": lambda: python("cupy_ranks"),
+            "numba_array": lambda: python("numba_array"),
+            "cuda_core_pool": lambda: python("cuda_core_pool"),
+        }
+
+        def check(name: str) -> None:
+            traced = self.trace(name, programs[name](), launcher=[*MPIRUN, "3"] if name == "cupy_mpirun" else [])
+            ranks = {process["rank"] for process in traced.report.get("processes", [])}
+            has_ranks = not name.endswith("run") or ranks == {0, 1, 2}
+            self.expect(traced.is_clean and traced.report["shared_buffers"] > 0 and has_ranks, name, traced)
+
+        self.each(programs, check)
+
+    def other_tools(self) -> None:
+        """A process that is not traced, and a profiler that is left blind, are both said."""
+        ones = "import time, torch; torch.ones(1, device='cuda'); time.sleep(1)"
+        hidden = self.trace("hidden", ["env", "-u", "CUDA_INJECTION64_PATH", sys.executable, "-c", ones])
+        self.expect(hidden.code == 2 and "used CUDA and was not traced" in hidden.output, "a hidden process", hidden)
+        profiled = f"import torch\nwith torch.profiler.profile(): pass\n{ones}"
+        first = self.trace("profiled", [sys.executable, "-c", profiled])
+        self.expect("CUPTI" in str(first.report.get("incomplete")) + str(first.report.get("remarks")), "a profiler", first)
+        holder = "import ctypes, torch; cupti = ctypes.CDLL(f'libcupti.so.{torch.version.cuda[:2]}'); "
+        holder += "cupti.cuptiSubscribe(ctypes.byref(ctypes.c_void_p()), ctypes.CDLL(None).getpid, None); "
+        held = self.trace("held", [sys.executable, "-c", holder + ones])
+        self.expect(held.code == 2 and "holds CUPTI" in held.output, "another subscriber", held)
+
+
+def main() -> int:
+    parts = ["mistakes", "agreement", "generated", "cases", "explore", "clients", "other_tools"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="*", help=f"of {', '.join(parts)} (all of these), and table")
+    parser.add_argument("--suite", type=Path, default=HERE.parents[1] / "build", help="a built or installed tree")
+    parser.add_argument("--programs", type=Path, default=HERE.parents[1] / "build/tests", help="the folder of `mistakes`")
+    parser.add_argument("--out", type=Path, required=True, help="a new folder for the traces")
+    parser.add_argument("--jobs", type=int, default=4, help="programs at a time")
+    parser.add_argument("--only", default="", metavar="REGEX", help="only the programs that match")
+    options = parser.parse_args()
+    if unknown := set(options.part) - {*parts, "table"}:
+        parser.error(f"there is no part {unknown.pop()}")
+    options.out.mkdir(parents=True)
+    checks = Checks(options.suite.resolve(), options.programs.resolve(), options.out.resolve(), options.jobs, options.only)
+    for part in options.part or parts:
+        getattr(checks, part)()
+        print(f"{part}: done, with {checks.failures} failures so far", flush=True)
+    return 1 if checks.failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
