@@ -37,6 +37,8 @@ void show(const std::string& figure, const std::string& ours, const std::string&
 void benchmark_on_gpu();
 void benchmark_on_host();
 void benchmark_exploring();
+void benchmark_judging_traces();
+void benchmark_capture();
 
 // With no words, on the hardware.
 void benchmark_harness(const Words& target);
