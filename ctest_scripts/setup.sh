@@ -16,6 +16,7 @@ requirements=(
   "toml++/toml.h libtomlplusplus-dev tomlplusplus"
   "CLI/CLI.hpp libcli11-dev cli11"
   "openssl/sha.h libssl-dev openssl"
+  "elfutils/libdwfl.h libdw-dev elfutils"
 )
 
 note() { printf '%s\n' "$*" >&2; }
@@ -80,13 +81,15 @@ newest_usable_cuda() {
   printf '%s\n' "$driver"
 }
 
+release_of() { "$1" --version | sed -n 's/.*release \([0-9]*\.[0-9]*\).*/\1/p'; }
+
 # Prints the first nvcc from 12.1 up to the given major version.
 find_nvcc() {
   local candidate version
   for candidate in "$conda_prefix/bin/nvcc" "${CUDACXX:-}" "${CUDA_HOME:-}/bin/nvcc" "$(command -v nvcc)" \
     /usr/local/cuda*/bin/nvcc /opt/cuda/bin/nvcc; do
     [[ -f $candidate && -x $candidate ]] || continue
-    version=$("$candidate" --version | sed -n 's/.*release \([0-9]*\.[0-9]*\).*/\1/p')
+    version=$(release_of "$candidate")
     if is_at_least "${version:-0}" 12.1 && ((${version%.*} <= ${1:-99})); then
       printf '%s\n' "$candidate"
       return 0
@@ -119,7 +122,7 @@ install_with_apt() {
 conda_packages() {
   local requirement package cuda=13.0
   ((${1:-13} >= 13)) || cuda=12.9
-  printf '%s\n' "cuda-version=$cuda" cuda-nvcc cuda-cudart-dev
+  printf '%s\n' "cuda-version=$cuda" cuda-nvcc cuda-cudart-dev cuda-cupti-dev
   for requirement in "${requirements[@]}"; do
     read -r _ _ package <<<"$requirement"
     printf '%s\n' "$package"
@@ -143,8 +146,25 @@ use_conda_prefix() {
   export PATH="$conda_prefix/bin:$PATH" CC=gcc CXX=g++ CMAKE_PREFIX_PATH="$conda_prefix"
 }
 
+# Only `trace` needs CUPTI, and only on a real GPU, so the build goes on without it.
+install_cupti() {
+  local toolkit conda_prefix header
+  toolkit=$(dirname "$(readlink -f "$nvcc")")/..
+  conda_prefix="$build/cupti-$(release_of "$nvcc")"
+  for header in {"$toolkit"{,/extras/CUPTI,/targets/*},"$conda_prefix"/targets/*,/usr}/include/cupti_callbacks.h; do
+    [[ -e $header ]] && return 0
+  done
+  install_with_conda cuda-cupti-dev "cuda-version=$(release_of "$nvcc")" ||
+    note "The toolkit has no CUPTI, so 'ipc-cts trace' will work only on the simulator. Install CUPTI, or micromamba."
+}
+
 # Sets `nvcc`.
 install_what_is_missing() {
+  install_tool_chain
+  install_cupti
+}
+
+install_tool_chain() {
   local newest missing packages
   [[ -d ${TMPDIR:-/tmp} && -w ${TMPDIR:-/tmp} ]] ||
     give_up "Cannot keep temporary files in ${TMPDIR:-/tmp}. Set TMPDIR to a folder that you can write."
@@ -196,7 +216,8 @@ install_toolkit() {
   mapfile -t packages < <(conda_packages | grep -v -e ^cuda-version= -e ^gxx=)
   # nvcc 12.1 accepts no later g++, and the old C library is what lets a package run on older machines.
   packages+=("cuda-version=$1" gxx=12 "sysroot_linux-$(uname -m | sed s/x86_64/64/)=2.28")
-  [[ -x $nvcc ]] || install_with_conda "${packages[@]}" || give_up "Cannot install CUDA $1. This needs micromamba, mamba or conda."
+  [[ -x $nvcc && -d $conda_prefix/include/elfutils ]] || install_with_conda "${packages[@]}" ||
+    give_up "Cannot install CUDA $1. This needs micromamba, mamba or conda."
   use_conda_prefix
 }
 

@@ -18,7 +18,7 @@ function(cts_tests name)
 endfunction()
 
 # Functions, called directly.
-cts_tests(unit USES cts_features cts_rank)
+cts_tests(unit USES cts_features cts_rank cts_capture)
 gtest_discover_tests(unit_tests DISCOVERY_TIMEOUT 60 PROPERTIES LABELS sanitize)
 
 # A second installation whose cases misbehave on purpose. It shares all the rest with the real one.
@@ -57,7 +57,7 @@ target_compile_options(mistake_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-sa
 target_link_libraries(mistake_objects PRIVATE cts_cuda_headers)
 set_target_properties(mistake_objects PROPERTIES CUDA_ARCHITECTURES 75-virtual)
 add_executable(mistakes)
-target_link_libraries(mistakes PRIVATE mistake_objects CUDA::cudart)
+target_link_libraries(mistakes PRIVATE mistake_objects CUDA::cudart Threads::Threads)
 add_executable(mistakes-static)
 target_link_libraries(mistakes-static PRIVATE mistake_objects CUDA::cudart_static)
 
@@ -98,5 +98,6 @@ set_tests_properties(Scripts.Slurm Scripts.Prolog PROPERTIES LABELS slow COST 30
 
 # In other builds it is only known to the linter.
 add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/readers.cpp)
+target_include_directories(fuzz_readers PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(fuzz_readers PRIVATE cts_features)
 target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)

@@ -41,6 +41,8 @@ class LogMaker {
     call(Kind::launch, {.object = kernel, .stream = stream, .flags = 1}, list);
   }
 
+  void be_seen_alive() { log_.set(&Progress::seen_alive, now() / 1000 + 1); }
+
  private:
   static Identity prepared(const fs::path& folder) {
     make_folder(folder / "logs");

@@ -73,10 +73,9 @@ void Capture::read_outputs(Call& call, int result) {
 }
 
 void Capture::end(Call& call, int result) {
-  constexpr int not_ready = 600;
   const Kind kind = call.function->kind;
   const auto code = static_cast<std::uint32_t>(result);
-  if (kind == Kind::other_call ? result != 0 : has_second_record(kind) && result != not_ready) {
+  if (kind == Kind::other_call ? result != 0 : has_second_record(kind) && result != no_effect) {
     describe(call, result != 0);
     call.entry.head.is_second = 1;
     call.entry.head.result = Checked::of(code);

@@ -3,6 +3,8 @@
 // It only observes. It starts no thread, takes no lock while it calls CUDA, and leaves errno as it was.
 #pragma once
 
+#include <pthread.h>
+
 #include <atomic>
 #include <cerrno>
 #include <map>
@@ -71,11 +73,14 @@ void observe(const Body& body) noexcept {
   if (is_observing) return;
   is_observing = true;
   const int error = errno;
+  int cancellation = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
   try {
     body();
   } catch (...) {
     Capture::of_this_process().stop(Loss::out_of_memory);
   }
+  pthread_setcancelstate(cancellation, &cancellation);
   errno = error;
   is_observing = false;
 }

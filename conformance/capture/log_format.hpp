@@ -194,6 +194,9 @@ inline constexpr Word no_gpu = 0xffffffff;
 inline constexpr Word per_thread_stream = 2;  // and 0 or 1 is the legacy stream
 inline constexpr Word fabric_handle = 8;
 
+// As a result: a query said "not ready", or the runtime made the call again.
+inline constexpr int no_effect = 600;
+
 struct RecordHead {
   std::uint32_t checksum = 0;  // of all but itself and the result
   std::uint16_t words = 0;     // with the head

@@ -120,7 +120,7 @@ class Checks:
             name, command = words[-1], ["env", "BUSY=1", *words, "wrong"]
             traced = self.trace(f"{name}.table", command)
             severities = [finding["severity"] for finding in traced.report["findings"] if finding["rule"] == rule]
-            sanitized = self.run(f"{name}.sanitizer", ["compute-sanitizer", "--target-processes", "all", *command])[1]
+            sanitized = self.run(f"{name}.sanitizer", ["timeout", "-s", "KILL", "60", "compute-sanitizer", "--target-processes", "all", *command])[1]
             logged = self.run(f"{name}.log", ["env", "CUDA_LOG_FILE=stderr", *command])[1]
             cells = (
                 first(r"^(?:program:|FAILED: \w+:) (.*?)(?: from .*)?$", logged),
@@ -175,7 +175,9 @@ class Checks:
         cases = json.loads((self.suite / "share/ipc-cts/cases.json").read_text())["cases"]
         # Those of the full profile take gigabytes, which is too much for several at once.
         names = [case["id"] for case in cases if not case["disruptive"] and case["profile"] != "full"]
-        self.each(names, check)
+        os.umask(0)  # One case runs as another user.
+        self.each([name for name in names if name != "memory.open_close_cycles"], check)
+        self.each(["memory.open_close_cycles"], check)  # Beside others it misses its deadline.
         print(f"{len(names)} cases")
 
     def explore(self) -> None:
@@ -233,6 +235,9 @@ class Checks:
         ones = "import time, torch; torch.ones(1, device='cuda'); time.sleep(1)"
         hidden = self.trace("hidden", ["env", "-u", "CUDA_INJECTION64_PATH", sys.executable, "-c", ones])
         self.expect(hidden.code == 2 and "used CUDA and was not traced" in hidden.output, "a hidden process", hidden)
+        fork = "import os, time, torch; torch.ones(1, device='cuda'); os.fork() and os.wait() or time.sleep(1); os._exit(0)"
+        forked = self.trace("forked", [sys.executable, "-c", fork])
+        self.expect(forked.is_clean, "a forked child that makes no call", forked)
         profiled = f"import torch\nwith torch.profiler.profile(): pass\n{ones}"
         first = self.trace("profiled", [sys.executable, "-c", profiled])
         self.expect("CUPTI" in str(first.report.get("incomplete")) + str(first.report.get("remarks")), "a profiler", first)

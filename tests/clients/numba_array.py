@@ -1,7 +1,6 @@
-"""Shares a slice of a Numba array, which the peer changes with a kernel."""
+"""Shares a slice of a Numba array, which the peer doubles."""
 
 from multiprocessing.connection import Connection
-from typing import Any
 
 import numpy
 from numba import cuda
@@ -9,10 +8,6 @@ from numba import cuda
 import two_processes
 
 WORDS = 1 << 16
-
-
-def double(values: Any) -> None:
-    values[cuda.grid(1)] *= 2
 
 
 def owner(other: Connection) -> None:
@@ -25,8 +20,8 @@ def owner(other: Connection) -> None:
 
 def peer(other: Connection) -> None:
     with other.recv() as array:
-        cuda.jit(double)[WORDS // 256, 256](array)
-        array.copy_to_host()
+        array.copy_to_device(cuda.to_device(2 * array.copy_to_host()))
+        cuda.synchronize()
     other.send("written")
 
 

@@ -1,7 +1,9 @@
-// libFuzzer's entry point for the readers of topologies and bundles. IPC_CTS_FUZZ chooses which.
+// libFuzzer's entry point for the readers of topologies, bundles and traces. IPC_CTS_FUZZ chooses which.
 #include "base/text.hpp"
 #include "features/certify/checksums.hpp"
 #include "features/certify/verification.hpp"
+#include "features/trace/findings.hpp"
+#include "log_mending.hpp"
 #include "model/topology.hpp"
 
 namespace cts {
@@ -52,11 +54,27 @@ void fuzz_bundle(const std::string& input) {
   write_file(bundle / name, sound);
 }
 
+// The input replaces one log of a stored trace, with its checksums made to fit so that the judging is reached.
+void fuzz_trace(const std::string& input) {
+  static const trace::TraceFolder folder{environment("IPC_CTS_FUZZ_TRACE")};
+  static const Claims claims = read_claims(fs::path{environment("IPC_CTS_FUZZ_DATA")} / "claims");
+  write_file(folder.log_files().front(), capture::with_fitting_checksums(input));
+  try {
+    trace::Places places;
+    const trace::TraceReport report = report_on({folder}, claims, {}, places);
+    require_property(!screen_of(report).empty() && !page_of(report).empty());
+  } catch (const Error& error) {
+    require_property(std::string_view{error.what()}.ends_with("upgrade ipc-cts"));
+  }
+}
+
 }  // namespace
 }  // namespace cts
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
-  static const auto fuzz = cts::environment("IPC_CTS_FUZZ") == "bundle" ? cts::fuzz_bundle : cts::fuzz_topology;
+  static const std::map<std::string, void (*)(const std::string&)> readers{
+      {"bundle", cts::fuzz_bundle}, {"topology", cts::fuzz_topology}, {"trace", cts::fuzz_trace}};
+  static const auto fuzz = readers.at(cts::environment("IPC_CTS_FUZZ"));
   fuzz({bytes, size});
   return 0;
 }

@@ -243,7 +243,7 @@ const Add interior{{"forget_the_offset", "export.interior_pointer",
 
 void share_with_its_address(const Side& side) {
   void* filler = nullptr;
-  CHECK(cudaMalloc(&filler, 1024 * mib));  // so that the two processes have it at different addresses
+  for (int time = 0; time < 64; ++time) CHECK(cudaMalloc(&filler, size));  // so that the two addresses differ
   side.send(share(side));
   side.await_end();
 }
@@ -316,7 +316,8 @@ const Add late_fork{{"fork_after_cuda", "fork.after_start", [](const Side& side)
                          wait(nullptr);
                          return;
                        }
-                       CHECK(cudaSetDevice(0));
+                       void* memory = nullptr;
+                       CHECK(cudaMalloc(&memory, size));
                        _exit(0);
                      }}};
 

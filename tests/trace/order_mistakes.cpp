@@ -1,4 +1,6 @@
 // With events, streams and waits.
+#include <thread>
+
 #include "trace/side.hpp"
 
 namespace mistakes {
@@ -196,6 +198,19 @@ const Add unwaited_exit{{"exit_with_queued_write", "exit.with_queued_work",
                            CHECK(cudaDeviceSynchronize());
                            CHECK(cudaIpcCloseMemHandle(memory));
                          }}};
+
+// The runtime's first call in a thread can fail in the driver, and be made again.
+const Add in_threads{{"read_unfinished_memset_in_threads", "access.race", write_and_tell([](void* memory) {
+                        std::thread{write_late, memory, nullptr}.join();
+                      }),
+                      [](const Side& side) {
+                        void* memory = nullptr;
+                        std::thread{[&] { memory = open(side); }}.join();
+                        side.meet();
+                        side.meet();
+                        std::thread{[&] { expect_bytes(memory, 2); }}.join();
+                        std::thread{[&] { CHECK(cudaIpcCloseMemHandle(memory)); }}.join();
+                      }}};
 
 const Add plain_event{
     {"export_a_plain_event", "event.wrong_flags", [](const Side& side) {

@@ -8,6 +8,8 @@
 #include <link.h>
 #include <unistd.h>
 
+#include <utility>
+
 #include "capture/cupti/kernel_pointers.hpp"
 
 namespace cts::capture {
@@ -38,6 +40,7 @@ struct Thread {
   const char* driver_call = nullptr;
   int driver_calls = 0;  // that are under way
   bool has_reached_driver = false;
+  Call* failed = nullptr;  // which the runtime may yet try again
 };
 thread_local Thread this_thread;
 
@@ -57,6 +60,13 @@ Call call_of(const Callback& callback, const CUpti_CallbackData& data) {
           Entry{.fields = {.context = reinterpret_cast<Word>(data.context)}}};
 }
 
+// The runtime learns from a failure that a thread has no context yet, and then tries again. So a failure counts only
+// if it is the last call, and then with the result that the program got.
+void end_failed_call(int result) {
+  if (const std::unique_ptr<Call> call{std::exchange(this_thread.failed, nullptr)})
+    Capture::of_this_process().end(*call, result == 0 ? no_effect : result);
+}
+
 // Only a call that fails before it reaches the driver is logged here, as every call of a forked child does.
 void on_runtime_call(const Callback& callback, const CUpti_CallbackData& data) {
   if (data.callbackSite == CUPTI_API_ENTER) {
@@ -64,6 +74,7 @@ void on_runtime_call(const Callback& callback, const CUpti_CallbackData& data) {
     return;
   }
   const int result = *static_cast<const int*>(data.functionReturnValue);
+  end_failed_call(result);
   if (result != 0 && !this_thread.has_reached_driver) {
     Call call = call_of(callback, data);
     Capture::of_this_process().begin(call);
@@ -90,6 +101,7 @@ void on_driver_call(const Callback& callback, const CUpti_CallbackData& data) {
   const Kind kind = callback.function->kind;
   if (data.callbackSite == CUPTI_API_ENTER) {
     std::call_once(subscription->gpus_are_logged, log_gpus);
+    if (kind != Kind::other_call) end_failed_call(0);
     auto call = std::make_unique<Call>(call_of(callback, data));
     if (kind == Kind::launch) {
       const auto* const words = static_cast<void* const*>(data.functionParams);
@@ -106,11 +118,14 @@ void on_driver_call(const Callback& callback, const CUpti_CallbackData& data) {
   if (this_thread.driver_calls == 0) return;  // It began before we had subscribed.
   if (--this_thread.driver_calls == 0) this_thread.driver_call = nullptr;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): CUPTI keeps a number from the beginning of a call to its end.
-  const std::unique_ptr<Call> call{reinterpret_cast<Call*>(*data.correlationData)};
+  std::unique_ptr<Call> call{reinterpret_cast<Call*>(*data.correlationData)};
   const int result = *static_cast<const int*>(data.functionReturnValue);
   Capture::read_outputs(*call, result);
   if (result == 0) add_what_was_mapped(kind, call->entry.fields);
-  capture.end(*call, result);
+  if (result == 0 || this_thread.runtime_call == nullptr) return capture.end(*call, result);
+  if (kind == Kind::other_call) return;
+  end_failed_call(0);
+  this_thread.failed = call.release();
 }
 
 void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {

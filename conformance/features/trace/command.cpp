@@ -27,9 +27,14 @@ void write_results(const TraceReport& report, const Places& places, const TraceF
   write_reports(report, folder.path());
 }
 
-// The ranks of one job agree on a name without asking each other.
+// The ranks of one job agree on a name without asking each other. A rank that traces twice takes the next.
 fs::path default_folder() {
-  return job_name().empty() ? ResultsFolder::named_by_time().path() : fs::path{"ipc-cts-results/job-" + job_name()};
+  const std::string job = CommandRecord::of_this_process().job;
+  if (job.empty()) return ResultsFolder::named_by_time().path();
+  for (int number = 1;; ++number) {
+    const TraceFolder folder{fmt::format("ipc-cts-results/job-{}-{}", job, number)};
+    if (folder.awaits_this_rank()) return folder.path();
+  }
 }
 
 Setting setting_for(const TraceOptions& options, const Installation& installation) {
@@ -62,7 +67,11 @@ ExitCode run_and_judge(Command command, const TraceFolder& folder, const Claims&
   Watcher watcher{folder.logs(), name};
   const int code = run_job(command, watcher);
   lock = folder.lock();
-  folder.store_command(name, {job_name(), code, watcher.untraced_pids()});
+  auto record = CommandRecord::of_this_process();
+  record.exit_code = code;
+  record.logs = watcher.log_names();
+  record.untraced_pids = watcher.untraced_pids();
+  folder.store_command(name, record);
   if (folder.running_commands() > 0) {
     complain(fmt::format("the last `trace` command of this job to end will judge {}", folder.path().string()));
     return ExitCode{code};

@@ -79,8 +79,10 @@ class Wording {
 
  private:
   static bool is_probe(const ShownCall& call, const CallerRule& rule) {
-    const std::string library = fs::path{call.stack.caller.library}.filename();
-    return std::ranges::any_of(rule.probed_by, [&](const std::string& start) { return library.starts_with(start); });
+    const auto is_in = [](const SourcePlace& frame, const std::string& part) {
+      return frame.library.find(part) != std::string::npos;
+    };
+    return std::ranges::find_first_of(call.stack.frames, rule.probed_by, is_in) != call.stack.frames.end();
   }
 
   const std::vector<Log>& logs_;
@@ -110,10 +112,14 @@ void add_remarks(const Judgement& judgement, std::vector<std::string>& remarks) 
 
 void add_gaps_of_commands(const TraceFolder& folder, std::vector<std::string>& gaps) {
   for (const CommandRecord& command : folder.commands()) {
+    for (const std::string& name : command.logs) {
+      if (!fs::exists(folder.logs() / name))
+        gaps.push_back(fmt::format("{} is missing.", (folder.logs() / name).string()));
+    }
     for (const int pid : command.untraced_pids) {
       gaps.push_back(
           fmt::format("The process with pid {} used CUDA and was not traced. It may have lost "
-                      "CUDA_INJECTION64_PATH, or another tool may have set it.",
+                      "CUDA_INJECTION64_PATH to another tool, or be of a user who may not write in the folder.",
                       pid));
     }
   }
@@ -159,11 +165,15 @@ TraceReport report_on(const std::vector<TraceFolder>& folders, const Claims& cla
     return std::pair{finding.counts(), finding.severity};
   });
   for (const Call& call : judgement.unfinished) report.unfinished.push_back(wording.shown(call));
+  for (const auto& [log, call] : judgement.last_calls) {
+    if (std::ranges::find(judgement.unfinished, log, &Call::log) == judgement.unfinished.end())
+      report.last_calls.push_back(wording.shown(call));
+  }
   report.gaps.insert(report.gaps.end(), judgement.gaps.begin(), judgement.gaps.end());
   if (report.processes.empty() && report.gaps.empty()) {
     report.gaps.emplace_back(
         "No process used CUDA under the capture. One that is started in a container, or by a daemon "
-        "or another tool, needs the variables of `ipc-cts trace --print-env`.");
+        "or another tool, needs the variables of `ipc-cts trace --print-env`. Under --sim, link the shared runtime.");
   }
   add_remarks(judgement, report.remarks);
   for (const Suppression& entry : suppressions.entries) {

@@ -54,6 +54,7 @@ struct TraceReport {
   std::vector<TracedProcess> processes{};
   std::vector<TraceFinding> findings{};  // the gravest first
   std::vector<ShownCall> unfinished{};
+  std::vector<ShownCall> last_calls{};  // of the running processes that are in none
   std::vector<std::string> gaps{};
   std::vector<std::string> remarks{};  // what was not seen, and the like
   std::size_t shared_buffers = 0;

@@ -13,16 +13,31 @@ constexpr const char* marker_name = "trace.json";
 
 std::string boot_id() { return try_read("/proc/sys/kernel/random/boot_id").value_or(""); }
 
+std::vector<fs::path> files_in(const fs::path& folder, const char* extension) {
+  auto files = entries_of(folder);
+  std::erase_if(files, [&](const fs::path& file) { return file.extension() != extension; });
+  return files;
+}
+
 }  // namespace
 
-CTS_DEFINE_JSON(CommandRecord, job, exit_code, untraced_pids)
+CTS_DEFINE_JSON(CommandRecord, job, rank, exit_code, logs, untraced_pids)
 
-std::string job_name() {
+CommandRecord CommandRecord::of_this_process() {
   const std::string step = environment("SLURM_STEP_ID");
   const std::string run = environment("TORCHELASTIC_RUN_ID");
-  std::string name = step.empty() ? "" : environment("SLURM_JOB_ID") + "." + step;
-  name += environment("PMIX_NAMESPACE") + (run == "none" ? "" : run);
-  return name.empty() ? "" : sha256(name).substr(0, 12);
+  std::string job = step.empty() ? "" : environment("SLURM_JOB_ID") + "." + step;
+  job += environment("PMIX_NAMESPACE") + (run == "none" ? "" : run);
+  if (job.empty()) return {};
+  return {sha256(job).substr(0, 12),
+          joined({environment("SLURM_PROCID"), environment("PMIX_RANK"), environment("RANK")}, "/")};
+}
+
+bool TraceFolder::awaits_this_rank() const {
+  const auto own = CommandRecord::of_this_process();
+  return std::ranges::all_of(commands(), [&](const CommandRecord& other) {
+    return !own.job.empty() && other.job == own.job && other.rank != own.rank;
+  });
 }
 
 bool TraceFolder::is_trace() const {
@@ -46,9 +61,7 @@ void TraceFolder::create_or_join() const {
   make_folder(logs());
   make_folder(path_ / "commands");
   if (entries_of(logs()).empty() || running_commands() > 0) return;
-  const auto earlier = commands();
-  const auto is_of_this_job = [](const CommandRecord& command) { return command.job == job_name(); };
-  if (job_name().empty() || earlier.empty() || !std::ranges::all_of(earlier, is_of_this_job))
+  if (commands().empty() || !awaits_this_rank())
     fail("{} already holds a trace; name another folder, or use `ipc-cts judge` on it", path_.string());
 }
 
@@ -57,7 +70,7 @@ Descriptor TraceFolder::begin_command(const std::string& name) const {
   Descriptor file{checked(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), "write " + path.string())};
   flock(file.get(), LOCK_EX);
   write_all(file.get(), boot_id(), path.string());
-  store_command(name, {job_name()});
+  store_command(name, CommandRecord::of_this_process());
   return file;
 }
 
@@ -75,14 +88,6 @@ std::size_t TraceFolder::running_commands() const {
   }));
 }
 
-std::vector<fs::path> TraceFolder::files_in(const fs::path& folder, const char* extension) const {
-  if (!is_trace()) fail("{} is not a trace: it has no {}", path_.string(), marker_name);
-  read_stored_json(path_ / marker_name, trace_format);
-  auto files = entries_of(folder);
-  std::erase_if(files, [&](const fs::path& file) { return file.extension() != extension; });
-  return files;
-}
-
 std::vector<CommandRecord> TraceFolder::commands() const {
   std::vector<CommandRecord> records;
   for (const fs::path& file : files_in(path_ / "commands", ".json"))
@@ -90,6 +95,10 @@ std::vector<CommandRecord> TraceFolder::commands() const {
   return records;
 }
 
-std::vector<fs::path> TraceFolder::log_files() const { return files_in(logs(), capture::log_extension); }
+std::vector<fs::path> TraceFolder::log_files() const {
+  if (!is_trace()) fail("{} is not a trace: it has no {}", path_.string(), marker_name);
+  read_stored_json(path_ / marker_name, trace_format);
+  return files_in(logs(), capture::log_extension);
+}
 
 }  // namespace cts::trace

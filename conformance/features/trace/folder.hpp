@@ -13,14 +13,16 @@ namespace cts::trace {
 inline constexpr int trace_format = 1;
 
 struct CommandRecord {
-  std::string job{};  // what its launcher calls the job, if anything
+  // What Slurm, PMIx or torchrun call its job and its place in it, if anything.
+  std::string job{};
+  std::string rank{};
   std::optional<int> exit_code{};
+  std::vector<std::string> logs{};
   std::vector<int> untraced_pids{};  // that used CUDA without the capture
+
+  static CommandRecord of_this_process();
 };
 CTS_DECLARE_JSON(CommandRecord);
-
-// The same in every rank of a job of Slurm's, PMIx's or torchrun's, and empty otherwise.
-std::string job_name();
 
 class TraceFolder {
  public:
@@ -32,6 +34,8 @@ class TraceFolder {
   [[nodiscard]] fs::path suppressions() const { return path_ / "suppressions.toml"; }
   [[nodiscard]] bool is_trace() const;
 
+  // Whether its commands are all other ranks of this process's job.
+  [[nodiscard]] bool awaits_this_rank() const;
   // Throws if it holds anything else, or the trace of a job that has ended.
   void create_or_join() const;
   // Waits for it. It keeps the commands of one host from judging at once.
@@ -42,13 +46,11 @@ class TraceFolder {
   void store_command(const std::string& name, const CommandRecord& command) const;
   [[nodiscard]] std::size_t running_commands() const;
 
-  // These throw if it is no trace, or one of a later release.
   [[nodiscard]] std::vector<CommandRecord> commands() const;
+  // Throws if it is no trace, or one of a later release.
   [[nodiscard]] std::vector<fs::path> log_files() const;
 
  private:
-  [[nodiscard]] std::vector<fs::path> files_in(const fs::path& folder, const char* extension) const;
-
   fs::path path_;
 };
 

@@ -63,8 +63,7 @@ std::string page_of(const TraceReport& report) {
   for (const TraceFinding& finding : report.findings)
     (finding.counts() ? counting : others) += part_for(finding, report);
   page += section("Findings", counting);
-  if (!report.unfinished.empty())
-    page += section("Calls that were under way", timeline_of(report.unfinished, report, "none"));
+  if (!report.unfinished.empty()) page += section("Waiting in CUDA", timeline_of(report.unfinished, report, "none"));
   if (!report.gaps.empty()) page += section("Why the trace is incomplete", html_list(report.gaps));
   page += section("Notes, and what is suppressed", others);
   if (!report.remarks.empty()) page += section("Remarks", html_list(report.remarks));

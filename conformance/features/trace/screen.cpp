@@ -94,7 +94,9 @@ std::string screen_of(const TraceReport& report) {
     const std::string place = note.mistake().stack.caller.text();
     text += fmt::format("note {}: {}{}{}\n", rule, place.empty() ? "" : place + ": ", note.message, times_of(note));
   }
-  if (!report.unfinished.empty()) text += "Calls that were under way:\n" + lines_of(report.unfinished, report);
+  if (!report.unfinished.empty()) text += "Waiting in CUDA:\n" + lines_of(report.unfinished, report);
+  if (!report.last_calls.empty())
+    text += "The last calls of the processes that are not waiting in CUDA:\n" + lines_of(report.last_calls, report);
   constexpr std::size_t most_gaps = 10;
   if (!report.gaps.empty()) text += "Incomplete: " + joined_briefly(report.gaps, most_gaps, "\nIncomplete: ") + "\n";
   for (const std::string& remark : report.remarks) text += remark + "\n";

@@ -20,6 +20,18 @@ std::optional<LogHeader> header_of(const Descriptor& file) {
   return pread(file.get(), &header, sizeof header, 0) == sizeof header ? std::optional{header} : std::nullopt;
 }
 
+// A context maps the driver's UVM device, and by then the capture has mapped its log if it is ever going to. A forked
+// child inherits the device and the capture, but not the log.
+bool uses_cuda_untraced(const fs::path& process) {
+  constexpr unsigned forked_without_exec = 0x40;
+  const std::string maps = try_read(process / "maps", mebibyte).value_or("");
+  const auto has = [&](const char* part) { return maps.find(part) != std::string::npos; };
+  if (!has("[stack]") || !has("/dev/nvidia-uvm") || has(capture::log_extension)) return false;
+  const std::string status = try_read(process / "stat").value_or(")");
+  const auto fields = split(status.substr(status.rfind(')') + 1), ' ');
+  return !has("libipc-cts-trace.so") || (fields.size() > 7 && (std::stoul(fields[7]) & forked_without_exec) == 0);
+}
+
 }  // namespace
 
 void Watcher::adopt_new_logs() {
@@ -27,7 +39,7 @@ void Watcher::adopt_new_logs() {
   stat("/proc/self/ns/pid", &own_namespace);
   for (const fs::path& path : entries_of(folder_)) {
     if (!path.filename().string().starts_with(prefix_) || path.extension() != capture::log_extension) continue;
-    if (!adopted_.insert(path).second) continue;
+    if (!adopted_.insert(path.filename()).second) continue;
     Descriptor file{open(path.c_str(), O_RDWR | O_CLOEXEC)};
     const auto header = header_of(file);
     if (header && header->identity.pid_namespace == own_namespace.st_ino)
@@ -64,7 +76,6 @@ bool Watcher::look_at_logs() {
   return !watched_.empty();
 }
 
-// A context maps the driver's UVM device, and by then the driver has loaded the capture if it is ever going to.
 void Watcher::look_for_untraced(pid_t root) {
   for (std::vector<std::string> left{std::to_string(root)}; !left.empty();) {
     const fs::path process = "/proc/" + left.back();
@@ -76,11 +87,7 @@ void Watcher::look_for_untraced(pid_t root) {
     const int pid = std::stoi(process.filename());
     const auto is_its = [&](const Watched& log) { return log.pid == static_cast<Word>(pid); };
     if (untraced_.contains(pid) || std::ranges::any_of(watched_, is_its)) continue;
-    const std::string maps = try_read(process / "maps", mebibyte).value_or("");
-    const bool is_whole = maps.find("[stack]") != std::string::npos;
-    if (is_whole && maps.find("/dev/nvidia-uvm") != std::string::npos &&
-        maps.find(capture::log_extension) == std::string::npos)
-      untraced_.insert(pid);
+    if (uses_cuda_untraced(process)) untraced_.insert(pid);
   }
 }
 

@@ -19,6 +19,7 @@ class Watcher {
   bool look_at_logs();
   void look_for_untraced(pid_t root);
 
+  [[nodiscard]] std::vector<std::string> log_names() const { return {adopted_.begin(), adopted_.end()}; }
   [[nodiscard]] std::vector<int> untraced_pids() const { return {untraced_.begin(), untraced_.end()}; }
 
  private:
@@ -34,7 +35,7 @@ class Watcher {
 
   fs::path folder_;
   std::string prefix_;
-  std::set<fs::path> adopted_;
+  std::set<std::string> adopted_;
   std::vector<Watched> watched_;
   std::set<int> untraced_;
 };

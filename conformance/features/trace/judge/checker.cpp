@@ -20,6 +20,13 @@ bool is_always_refused(Rule rule) {
                   rule);
 }
 
+bool is_use_after_end(Rule rule) {
+  using enum Rule;
+  return contains(
+      std::array{import_exporter_freed, import_exporter_exited, event_exporter_destroyed, pool_exporter_destroyed},
+      rule);
+}
+
 template <class Map>
 void keep_latest_endings(Map& endings) {
   if (endings.size() <= remembered_endings) return;
@@ -98,18 +105,23 @@ void Checker::consider(const rules::Breach& breach, const Operation& op, Finding
     if (!sure.empty()) report(breach.rule, sure, std::min(at_most, FindingSeverity::warning));
     return;
   }
-  // A use that follows such a free is part of its finding.
-  const auto early_free = early_frees_.find(breach.earlier.empty() ? 0 : *breach.earlier.begin());
-  if (breach.rule == Rule::import_exporter_freed && early_free != early_frees_.end()) {
-    Breach& first = judgement_.breaches[early_free->second];
-    const auto is_later = [&](const Call& call) { return call.time > first.call.time; };
-    if (first.count == 1 && std::ranges::none_of(first.others, is_later)) first.others.push_back(call_);
+  // All the uses that follow one early end are one mistake. They show the first use, and the first to fail.
+  const Id cause = breach.earlier.empty() ? 0 : *breach.earlier.begin();
+  if (const std::size_t* known = is_use_after_end(breach.rule) ? find_in(early_ends_, cause) : nullptr) {
+    Breach& first = judgement_.breaches[*known];
+    const auto says_as_much = [&](const Call& call) {
+      return call.time > call_of(cause)->time && call.has_failed() >= call_.has_failed();
+    };
+    if (first.count == 1 && !says_as_much(first.call) && std::ranges::none_of(first.others, says_as_much))
+      first.others.push_back(call_);
+    first.explains_failure |= call_.has_failed();
     is_explained_ = true;
     return;
   }
   report(breach.rule, breach.earlier, at_most);
+  if (is_use_after_end(breach.rule) && call_of(cause) != nullptr && !is_kernel) early_ends_[cause] = latest_breach_;
   if (breach.rule == Rule::free_while_imported || breach.rule == Rule::free_before_importers)
-    early_frees_[op.id] = latest_breach_;
+    early_ends_[op.id] = latest_breach_;
 }
 
 Breach Checker::breach_of(std::string rule, const Works& earlier, FindingSeverity at_most) {
@@ -155,7 +167,7 @@ bool Checker::forget_the_past() {
   for (const auto& [id, ending] : state.destroyed) wanted.push_back(ending.id);
   std::ranges::sort(wanted);
   std::erase_if(made_, [&](const Made& one) { return !std::ranges::binary_search(wanted, one.id); });
-  std::erase_if(early_frees_, [&](const auto& entry) { return made(entry.first) == nullptr; });
+  std::erase_if(early_ends_, [&](const auto& entry) { return made(entry.first) == nullptr; });
   next_forgetting_ = 2 * made_.size() + remembered_endings;
   return true;
 }

@@ -131,7 +131,7 @@ class Checker {
   std::vector<OpenRace> open_races_;
   std::map<std::tuple<std::string, FindingSeverity, std::size_t, std::uint32_t, std::uint32_t>, std::size_t> places_;
   std::size_t latest_breach_ = 0;
-  std::map<Id, std::size_t> early_frees_;  // the breach that each was reported in
+  std::map<Id, std::size_t> early_ends_;  // the breach that each was reported in
 };
 
 }  // namespace cts::trace

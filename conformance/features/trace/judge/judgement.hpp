@@ -47,8 +47,9 @@ struct Breach {
 struct Judgement {
   std::vector<Log> logs{};
   std::vector<Breach> breaches{};
-  std::vector<Call> unfinished{};   // that never returned, or have not yet
-  std::vector<std::string> gaps{};  // any of which keeps the verdict from being clean
+  std::vector<Call> unfinished{};            // that never returned, or have not yet
+  std::map<std::size_t, Call> last_calls{};  // of the processes that are running
+  std::vector<std::string> gaps{};           // any of which keeps the verdict from being clean
 
   std::size_t shared_buffers = 0;
   std::size_t shared_events = 0;

@@ -43,12 +43,14 @@ void Linker::add(std::size_t log, const Record& record) {
   Call call{log, head.time, head.function, head.stack};
   if (head.kind == Kind::launch) call.kernel = static_cast<std::uint32_t>(record.fields.object);
   if (head.result.is_set()) call.result = static_cast<int>(head.result.value());
+  if (call.result == capture::no_effect) return;
   record_ = &record;
   enter(call);
   if (head.kind == Kind::gpu) {
     self_->gpus[fields().gpu] = gpus_.try_emplace({fields().object, fields().other}, gpus_.size()).first->second;
     return;
   }
+  if (this->log().is_running) judgement_.last_calls[log] = call;
   if (!call.result) {
     judgement_.unfinished.push_back(call);
   } else if (capture::has_second_record(head.kind) && head.is_second == 0 && head.kind != Kind::blocking_copy) {

@@ -52,6 +52,7 @@ void Checker::consider_race(Id id, const Operation& op) {
   FindingSeverity at_most =
       earlier.traits.is_kernel || later.is_kernel ? FindingSeverity::warning : FindingSeverity::error;
   if (earlier.traits.is_flag || later.is_flag) at_most = FindingSeverity::note;
+  if (const Bytes size = later.is_kernel ? state.pending.at(id).touches[0].extent.size() : op.size) subject.size = size;
   OpenRace race{breach_of(id_of(Rule::access_race), {id}, at_most), {}};
   if (const auto& wait = activity_[process()].event_wait; !wait.empty() && wait[0].time > earlier.call.time)
     race.breach.others.insert(race.breach.others.end(), wait.begin(), wait.end());
