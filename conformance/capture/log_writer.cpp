@@ -19,7 +19,7 @@ namespace cts::capture {
 namespace {
 
 constexpr Word first_room = Word{16} << 10U;
-constexpr Word largest_step = Word{4} << 20U;
+constexpr Word largest_step = Word{1} << 20U;
 
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);

@@ -24,7 +24,7 @@ Item = TypeVar("Item")
 
 def calls_in(log: Path) -> list[tuple[int, ...]]:
     """The kind, size, offset, flags and result of each call that has an object. See capture/log_format.hpp."""
-    header_bytes, head_words, first_call_kind = 248, 5, 20
+    header_bytes, head_words, first_call_kind, no_effect = 248, 5, 20, 600
     data = log.read_bytes()
     words = struct.unpack(f"<{(len(data) - header_bytes) // 8}Q", data[header_bytes:])
     calls, at = [], 0
@@ -32,10 +32,22 @@ def calls_in(log: Path) -> list[tuple[int, ...]]:
         kind, present, values = words[at] >> 48, words[at + 4] >> 32, iter(words[at + head_words : at + 20])
         _, target, _, stream, size, offset, flags = (next(values) if present >> bit & 1 else 0 for bit in range(7))
         # Only CUPTI's capture asks the driver for the size of an import.
-        if kind >= first_call_kind and (target or stream or kind >= 50):
+        if kind >= first_call_kind and (target or stream or kind >= 50) and words[at + 1] >> 16 != no_effect:
             calls.append((kind, 0 if kind in (105, 110) else size, offset, flags, words[at + 1] >> 16))
         at += words[at] >> 32 & 0xFFFF
     return calls
+
+
+def what_others_say(logged: str, sanitized: str) -> tuple[str, str, str]:
+    """The program, compute-sanitizer and CUDA_LOG_FILE. Every CUDA program logs that it has no context yet."""
+    failure = re.search(r"^(?:program|FAILED): (.*)", logged, re.MULTILINE)
+    reports = re.findall(r"^========= (?!COMPUTE|ERROR SUMMARY|Target application)(\w.*)", sanitized, re.MULTILINE)
+    only_codes = all(report.startswith("Program hit") for report in reports)
+    return (
+        "nothing" if failure is None else "wrong data" if "wrong data" in failure.group(1) else "an error code",
+        "nothing" if not reports else "that code" if only_codes else "a bad access",
+        "a message" if re.search(r"\[CUDA\]\[E\] (?!Returning |No CUDA context)", logged) else "nothing",
+    )
 
 
 @dataclass(frozen=True)
@@ -111,10 +123,6 @@ class Checks:
     def table(self) -> None:
         """Prints what the program, compute-sanitizer, CUDA_LOG_FILE and `trace` each say of a mistake."""
 
-        def first(pattern: str, text: str) -> str:
-            found = re.search(pattern, text, re.MULTILINE)
-            return found.group(1).strip() if found else ""
-
         def show(row: tuple[list[str], str, str]) -> None:
             words, rule, _ = row
             name, command = words[-1], ["env", "BUSY=1", *words, "wrong"]
@@ -122,13 +130,8 @@ class Checks:
             severities = [finding["severity"] for finding in traced.report["findings"] if finding["rule"] == rule]
             sanitized = self.run(f"{name}.sanitizer", ["timeout", "-s", "KILL", "60", "compute-sanitizer", "--target-processes", "all", *command])[1]
             logged = self.run(f"{name}.log", ["env", "CUDA_LOG_FILE=stderr", *command])[1]
-            cells = (
-                first(r"^(?:program:|FAILED: \w+:) (.*?)(?: from .*)?$", logged),
-                first(r"^========= (?!COMPUTE|ERROR SUMMARY)(\w.*)", sanitized),
-                first(r"\[CUDA\]\[E\] (?!Returning )(.*)", logged),
-                f"{severities[0]} `{rule}`" if severities else "",
-            )
-            print(f"| `{name}` | {' | '.join(cell or 'nothing' for cell in cells)} |", flush=True)
+            found = f"{severities[0]} `{rule}`" if severities else "nothing"
+            print(f"| `{name}` | {' | '.join(what_others_say(logged, sanitized))} | {found} |", flush=True)
 
         self.each(self.all_mistakes(), show)
 

@@ -166,7 +166,8 @@ const Add export_freed{{"export_after_free", "use.after_free", [](const Side& si
 
 const Add unfilled{{"open_unfilled_handle", "open.not_exported", share_until_the_end, [](const Side& side) {
                       const auto handle = side.receive<cudaIpcMemHandle_t>();
-                      CHECK(cudaIpcCloseMemHandle(open(side.wrong ? cudaIpcMemHandle_t{} : handle)));
+                      if (void* memory = open(side.wrong ? cudaIpcMemHandle_t{} : handle))
+                        CHECK(cudaIpcCloseMemHandle(memory));
                     }}};
 
 const Add as_text{{"send_handle_as_text", "open.not_exported", share_until_the_end, [](const Side& side) {
