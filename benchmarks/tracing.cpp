@@ -44,6 +44,16 @@ void make_logs(const fs::path& folder, int turns) {
   }
 }
 
+// The slowest records to judge, since each is of shared memory.
+void make_launches(const fs::path& folder, int launches) {
+  constexpr Word shared = 0x7f1000000000;
+  capture::LogMaker process{folder};
+  const Word kernel = process.name("_Z3addPfS_");
+  process.call(Kind::allocate, {.object = shared, .size = 4096});
+  process.call(Kind::export_memory, {.object = shared, .key = 1});
+  for (; launches > 0; --launches) process.launch(kernel, {shared, shared});
+}
+
 void show_judging(const std::string& what, const fs::path& folder) {
   const Timed timed = time_programs({{{in_tree("bin/ipc-cts"), "judge", folder}}});
   double records = 0;
@@ -70,8 +80,11 @@ std::array<double, 2> microseconds_under(Words words) {
 void benchmark_judging_traces() {
   for (const int turns : {100'000, 1'000'000}) {
     const GuardedFolder scratch;
-    make_logs(scratch.path(), turns);
-    show_judging("made up", scratch.path());
+    make_logs(scratch.path() / "two", turns);
+    show_judging("of a producer and a consumer", scratch.path() / "two");
+    fs::remove_all(scratch.path() / "two");
+    make_launches(scratch.path() / "one", 10 * turns);
+    show_judging("all launches on shared memory", scratch.path() / "one");
   }
 }
 
@@ -98,7 +111,6 @@ void benchmark_capture() {
          fmt::format("{:.2f} us untraced; compute-sanitizer is {:.1f} times that", floor, sanitized[size] / floor),
          fmt::format("{} times", target), ours <= target * floor);
   }
-  show_judging("of that loop", scratch.path() / "trace");
 }
 
 }  // namespace cts

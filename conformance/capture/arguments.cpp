@@ -105,7 +105,10 @@ class Reader {
       case Role::size_in_2s: fields_.size = 2 * value; return;
       case Role::size_in_4s: fields_.size = 4 * value; return;
       case Role::offset: fields_.offset = value; return;
-      case Role::rows: fields_.count = value; return;
+      case Role::rows:
+        fields_.count = value;
+        fields_.size = value == 0 ? 0 : fields_.size;
+        return;
       case Role::object_pitch: object_pitch_ = value; return;
       case Role::other_pitch: other_pitch_ = value; return;
       default: return;

@@ -80,7 +80,7 @@ std::vector<Function> ordering_functions() { return {
     {"cuStreamWaitEvent cudaStreamWaitEvent", Kind::stream_wait, {stream, object}},
     {"cuEventSynchronize cudaEventSynchronize", Kind::wait_for_event, {object}},
     {"cuEventQuery cudaEventQuery", Kind::query_event, {object}},
-    {"cuEventElapsedTime cuEventElapsedTime_v2 cudaEventElapsedTime", Kind::query_event, {word, word, object}},
+    {"cuEventElapsedTime cuEventElapsedTime_v2 cudaEventElapsedTime", Kind::query_event, {word, other, object}},
     {"cuLaunchHostFunc cuLaunchHostFunc_v2 cuStreamAddCallback cudaLaunchHostFunc", Kind::host_function, {stream}},
     {"cuStreamWaitValue32 cuStreamWaitValue32_v2 cuStreamWaitValue64 cuStreamWaitValue64_v2", Kind::wait_value,
      {stream, object}},

@@ -136,7 +136,7 @@ enum class Kind : std::uint16_t {
   wait_for_event,
   wait_for_gpu,
   query_stream,  // These two have only that, and only if the answer is "ready".
-  query_event,
+  query_event,   // and of the event `other`, for the time between the two
 
   allocate = 100,
   allocate_managed,

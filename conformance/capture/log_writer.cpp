@@ -19,6 +19,7 @@ namespace cts::capture {
 namespace {
 
 constexpr Word first_room = Word{16} << 10U;
+constexpr Word largest_page = Word{64} << 10U;
 constexpr Word largest_step = Word{1} << 20U;
 
 std::string_view variable(const char* name) {
@@ -85,13 +86,14 @@ LogWriter::~LogWriter() {
 bool LogWriter::create(Identity identity) {
   const std::string partial = path_ + ".partial";
   const Descriptor file{open(partial.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
-  if (!file.is_open() || (errno = posix_fallocate(file.get(), 0, room_ = first_room)) != 0) return false;
+  if (!file.is_open() || (errno = posix_fallocate(file.get(), 0, first_room)) != 0) return false;
   // The mapping holds this lock until the process ends, which is how others can tell that it has.
   flock(file.get(), LOCK_EX);
   void* const start = mmap(nullptr, limit_, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   if (start == MAP_FAILED) return false;
   madvise(start, limit_, MADV_DONTFORK);
   madvise(start, limit_, MADV_DONTDUMP);
+  room_ = first_room;
   header_ = new (start) LogHeader{.checksum = hash_of(words_in(identity)), .identity = identity};
   set(&Progress::used, used_);
   return rename(partial.c_str(), path_.c_str()) == 0;
@@ -108,9 +110,16 @@ bool LogWriter::make_room(Word bytes) {
   const Descriptor file{open(path_.c_str(), O_RDWR | O_CLOEXEC)};
   const int error =
       file.is_open() ? posix_fallocate(file.get(), static_cast<off_t>(room_), static_cast<off_t>(room - room_)) : errno;
-  if (error != 0) stop(Loss::no_disk_space, error);
-  if (error == 0) room_ = room;
-  return error == 0;
+  if (error != 0) {
+    stop(Loss::no_disk_space, error);
+    return false;
+  }
+  // It saves a fault for each page, on Linux 5.14 and later. Older headers have no name for it.
+  constexpr int populate_for_writing = 23;
+  const Word start = room_ - room_ % largest_page;
+  madvise(reinterpret_cast<char*>(header_) + start, room - start, populate_for_writing);
+  room_ = room;
+  return true;
 }
 
 Checked* LogWriter::append(const Entry& entry) {

@@ -37,6 +37,8 @@ class Effects {
     [&](auto&... maps) { (std::erase_if(maps, is_its), ...); }(
         state_.streams, state_.views, state_.pool_handles, state_.physical_handles, state_.reservations,
         state_.event_handles, state_.dropped, state_.stream_traits);
+    for (auto& [id, memory] : state_.memories)
+      std::erase_if(memory.mappings, [&](Key view) { return view.process == op_.process; });
     state_.processes.erase(op_.process);
     for (const auto& objects : {keys_of(state_.memories), keys_of(state_.pools), keys_of(state_.events)}) {
       for (const Id object : objects) let_go_of(object);
@@ -121,8 +123,9 @@ class Effects {
         view->was_granted = true;
         return;
       case Kind::unmap:
-        if (is_mapping) drop_reference(state_.views, view->memory);
-        return;
+        if (!is_mapping) return;
+        state_.memories.at(view->memory).mappings.erase(key_);
+        return drop_reference(state_.views, view->memory);
       case Kind::free_addresses:
         if (state_.reservations.erase(key_) > 0) state_.dropped[key_] = ending();
         return;
@@ -139,6 +142,7 @@ class Effects {
                            .access = Access::none,
                            .reservation = op_.other,
                            .offset = op_.other_offset};
+    memory().mappings.insert(made_);
     reserved->mapped_before.insert(op_.other_offset);
   }
 
@@ -172,26 +176,10 @@ class Effects {
     return state_.streams[{op_.process, id}];
   }
 
-  // Visits the streams that one's work holds up without being told to.
-  void for_each_implicit_follower(Key stream, const auto& visit) {
-    const StreamTraits own = state_.stream_traits.at(stream);
-    if (!state_.orders_legacy_stream || (own.kind != StreamKind::legacy && own.kind != StreamKind::blocking)) return;
-    const StreamKind others = own.kind == StreamKind::legacy ? StreamKind::blocking : StreamKind::legacy;
-    for (auto next = state_.stream_traits.lower_bound({stream.process, INT_MIN});
-         next != state_.stream_traits.end() && next->first.process == stream.process; ++next) {
-      if (next->second.kind == others && next->second.gpu == own.gpu) visit(next->first);
-    }
-  }
-
   // A blocking one comes after the legacy stream's latest work, and after all that came before that.
   void create_stream() {
     Works& earlier = add_stream(op_.id, StreamKind{op_.value});
-    for_each_implicit_follower(made_, [&](Key other) {
-      const Works own = state_.work_where([&](const Work& work) { return work.stream == other; });
-      const Works& all = state_.streams.at(other);
-      if (!state_.predicts) add_all(earlier, all);  // It cannot tell which work is the latest.
-      if (!own.empty()) earlier.insert(all.begin(), all.upper_bound(*own.rbegin()));
-    });
+    if (StreamKind{op_.value} == StreamKind::blocking) earlier = self().after_legacy[self().gpu];
   }
 
   void use_event() {
@@ -300,7 +288,8 @@ class Effects {
   void let_go_of(Id object) {
     if (!state_.is_memory(object, MemoryKind::vmm) && state_.owner_of(object) == op_.process)
       state_.destroyed.try_emplace(object, ending());
-    if (state_.views_of(object).empty() && holders_of(state_.physical_handles, object).empty())
+    const bool is_mapped = state_.memories.contains(object) && !state_.memories.at(object).mappings.empty();
+    if (!is_mapped && state_.views_of(object).empty() && holders_of(state_.physical_handles, object).empty())
       state_.memories.erase(object);
     if (holders_of(state_.pool_handles, object).empty()) state_.pools.erase(object);
     if (holders_of(state_.event_handles, object).empty()) state_.events.erase(object);
@@ -312,8 +301,15 @@ class Effects {
       state_.pending[op_.id] = {own, std::move(touches), event};
       stream().insert(op_.id);
     }
-    add_all(self().queued[state_.stream_traits.at(own).gpu], stream());
-    for_each_implicit_follower(own, [&](Key other) { add_all(state_.streams.at(other), stream()); });
+    const auto [kind, gpu] = state_.stream_traits.at(own);
+    add_all(self().queued[gpu], stream());
+    if (!state_.orders_legacy_stream || (kind != StreamKind::legacy && kind != StreamKind::blocking)) return;
+    if (kind == StreamKind::legacy) add_all(self().after_legacy[gpu], stream());
+    const StreamKind followers = kind == StreamKind::legacy ? StreamKind::blocking : StreamKind::legacy;
+    for (auto next = state_.stream_traits.lower_bound({op_.process, INT_MIN});
+         next != state_.stream_traits.end() && next->first.process == op_.process; ++next) {
+      if (next->second.kind == followers && next->second.gpu == gpu) add_all(state_.streams.at(next->first), stream());
+    }
   }
 
   void finish(const Works& works) { rules::finish(works, state_); }
@@ -355,6 +351,7 @@ void finish(const Works& works, State& state) {
     state.pending.erase(work);
     for (auto& [id, process] : state.processes) {
       for (auto& [gpu, queued] : process.queued) queued.erase(work);
+      for (auto& [gpu, earlier] : process.after_legacy) earlier.erase(work);
     }
     for (auto& [key, earlier] : state.streams) earlier.erase(work);
     std::erase_if(state.events_with_work, [&](Id id) {

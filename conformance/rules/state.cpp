@@ -3,15 +3,11 @@
 namespace cts::rules {
 
 std::vector<Key> State::views_of(Id memory) const {
+  if (is_memory(memory, MemoryKind::vmm))
+    return {memories.at(memory).mappings.begin(), memories.at(memory).mappings.end()};
   std::vector<Key> found;
-  if (!is_memory(memory, MemoryKind::vmm)) {
-    for (const Id process : holders_of(views, memory)) {
-      if (views.at({process, memory}).memory == memory) found.push_back({process, memory});
-    }
-    return found;
-  }
-  for (const auto& [key, view] : views) {
-    if (view.memory == memory) found.push_back(key);
+  for (const Id process : holders_of(views, memory)) {
+    if (views.at({process, memory}).memory == memory) found.push_back({process, memory});
   }
   return found;
 }

@@ -25,8 +25,9 @@ struct Key {
 };
 
 struct Process {
-  int gpu = 0;                    // the current one
-  std::map<int, Works> queued{};  // on each GPU, with all that the work comes after
+  int gpu = 0;                          // the current one
+  std::map<int, Works> queued{};        // on each GPU, with all that the work comes after
+  std::map<int, Works> after_legacy{};  // what a new blocking stream of each GPU comes after
   // Nothing promises that a stream gets on while another of its process is held. So these latches may hold up any work.
   Works stalled_by{};
   Id latch = 0;  // that it holds now
@@ -68,6 +69,7 @@ struct Memory {
   Id pool = 0;
   Id handle = 0;  // its latest export
   Contents contents{};
+  std::set<Key> mappings{};  // its views, under VMM
 };
 
 // A pointer of one process. `name` is the operation that gave it, as in the structs below.

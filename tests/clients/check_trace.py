@@ -27,7 +27,8 @@ def calls_in(log: Path) -> list[tuple[int, ...]]:
     header_bytes, head_words, first_call_kind, no_effect = 248, 5, 20, 600
     data = log.read_bytes()
     words = struct.unpack(f"<{(len(data) - header_bytes) // 8}Q", data[header_bytes:])
-    calls, at = [], 0
+    calls: list[tuple[int, ...]] = []
+    at = 0
     while at < len(words) and words[at] != 0:
         kind, present, values = words[at] >> 48, words[at + 4] >> 32, iter(words[at + head_words : at + 20])
         _, target, _, stream, size, offset, flags = (next(values) if present >> bit & 1 else 0 for bit in range(7))

@@ -1,5 +1,7 @@
 """For torchrun: each rank writes a slice of every rank's tensor, between barriers."""
 
+from typing import Any
+
 import torch
 import torch.distributed as dist
 from torch.multiprocessing.reductions import reduce_tensor
@@ -11,9 +13,9 @@ def main() -> None:
     dist.init_process_group("gloo")
     rank, ranks = dist.get_rank(), dist.get_world_size()
     own = torch.zeros(ranks, WORDS, device="cuda")
-    offers = [None] * ranks
+    offers: list[Any] = [None] * ranks
     dist.all_gather_object(offers, [None if other == rank else reduce_tensor(own) for other in range(ranks)])
-    tensors = [own if offer is None or offer[rank] is None else offer[rank][0](*offer[rank][1]) for offer in offers]
+    tensors = [own if offer[rank] is None else offer[rank][0](*offer[rank][1]) for offer in offers]
     for turn in range(1, 20):
         for tensor in tensors:
             tensor[rank].fill_(turn) if turn % 2 else tensor[rank].copy_(torch.full((WORDS,), turn, device="cuda"))

@@ -56,6 +56,13 @@ TEST_F(Tracing, WithoutDebugInformationACallHasItsSymbolAndStoredLinesOutliveThe
   EXPECT_FALSE(has(ipc_cts({"judge", first}).text, "mistakes::open")) << "That is another program by now.";
 }
 
+TEST_F(Tracing, APythonProgramGetsItsOwnLine) {
+  if (execute({"python3", "-c", "import sys; sys.exit(sys.version_info[1] not in (11, 12))"}).code != 0) GTEST_SKIP();
+  const std::string script =
+      put("closing.py", "import ctypes\nruntime = ctypes.CDLL(None)\nruntime.cudaIpcCloseMemHandle(64)\n");
+  EXPECT_TRUE(ends(trace({"python3", script}), 1, "closing.py:3  cudaIpcCloseMemHandle gave"));
+}
+
 TEST_F(Tracing, TheCommandKeepsItsStreamsAndItsExitCode) {
   const Words words = tracing(shell(R"("$0" free_while_open right; cat; exit 7)"));
   const Ran ran = execute({"sh", "-c", "echo input | " + shell_line(words) + " 2>/dev/null; echo code $?"});
@@ -187,6 +194,24 @@ TEST_F(Tracing, ASuppressionNamesARuleAndAPlaceWithAReason) {
   EXPECT_TRUE(ends(suppressing(replaced(start, "known", " ")), 2, "say why"));
 }
 
+TEST_F(Tracing, ASuppressionHoldsForRepeatsThatHaveNoStack) {
+  const std::string file =
+      put("loop.toml", "format = 1\n[[suppress]]\nrule = 'access.race'\nfile = 'main.cpp'\nreason = 'known'");
+  EXPECT_TRUE(ends(trace({mistakes, "race_often"}, {"--sim", "single,work=eager", "--suppress", file}), 0,
+                   "(30000 times): known"));
+}
+
+TEST_F(Tracing, ADescendantThatOutlivesTheCommandIsAwaited) {
+  EXPECT_TRUE(ends(trace(shell(R"("$0" free_while_open right; (sleep 0.3; "$0" free_while_open wrong) &)")), 1));
+}
+
+TEST_F(Tracing, ADamagedSideFileLosesNoFinding) {
+  ASSERT_TRUE(ends(trace(early_free), 1));
+  for (const fs::path& file : {entries_of(folder() + "/commands").front(), fs::path{folder()} / "places.json"})
+    write_file(file, "{");
+  for (const char* part : {"steps.cpp:", "is damaged"}) EXPECT_TRUE(ends(ipc_cts({"judge", folder()}), 1, part));
+}
+
 TEST_F(Tracing, BadCommandLinesAreRefusedAndLoseNothing) {
   ASSERT_TRUE(ends(trace(correct), 0));
   EXPECT_TRUE(ends(ipc_cts({"trace", "--sim", "single", "--out", folder(), "--", "true"}), 2, "already holds a trace"));
@@ -200,7 +225,8 @@ TEST_F(Tracing, BadCommandLinesAreRefusedAndLoseNothing) {
 
 TEST_F(Tracing, ThePrintedVariablesTraceWhatAnotherStarts) {
   if (!fs::exists(real_root + "/lib/ipc-cts/trace")) GTEST_SKIP() << "The toolkit has no CUPTI.";
-  const Ran printed = ipc_cts({"trace", "--print-env", "--out", at("a folder")});
+  const Ran printed = execute(
+      {"sh", "-c", R"("$0" trace --print-env --out "$1" 2>/dev/null)", real_root + "/bin/ipc-cts", at("a folder")});
   EXPECT_TRUE(ends(printed, 0, "CUDA_INJECTION64_PATH="));
   const std::string script =
       "set -a\n" + printed.text +

@@ -87,6 +87,70 @@ TEST_F(MadeUpTrace, NorDoesOneThatMayAddAnOffset) {
   EXPECT_TRUE(has(joined(judged.remarks), "1 possible race"));
 }
 
+TEST_F(MadeUpTrace, NorDoesAPointerThatMayBeTheEndOfARange) {
+  launch(owner_, sloppy, {shared, shared + bytes / 2});
+  peer_->call(Kind::memset, {.object = imported + bytes / 2, .size = bytes / 2});
+  EXPECT_EQ(found(), "");
+}
+
+TEST_F(MadeUpTrace, TwoBlockingStreamsAreOrderedOnlyByLegacyWorkBetweenThem) {
+  owner_->call(Kind::memset, {.object = shared, .stream = 64, .size = bytes});
+  owner_->call(Kind::memset, {.object = own, .size = bytes});
+  owner_->call(Kind::wait_for_stream, {.stream = 128});
+  peer_reads();
+  owner_->call(Kind::memset, {.object = shared, .stream = 64, .size = bytes});
+  owner_->call(Kind::wait_for_stream, {.stream = 192});
+  peer_reads();
+  const TraceReport judged = report();
+  ASSERT_EQ(judged.findings.size(), 1U);
+  EXPECT_EQ(judged.findings[0].count, 1U);
+}
+
+TEST_F(MadeUpTrace, AMemsetOfPinnedMemoryAndATimeBetweenEventsAreWaits) {
+  owner_writes();
+  owner_->call(Kind::memset, {.object = pinned, .size = bytes});
+  peer_reads();
+  for (const Word event : {8, 16}) owner_->call(Kind::create_event, {.object = event});
+  owner_writes();
+  owner_->call(Kind::record, {.object = 8});
+  owner_->call(Kind::query_event, {.object = 16, .other = 8});
+  peer_reads();
+  EXPECT_EQ(found(), "");
+}
+
+TEST_F(MadeUpTrace, AWaitForAnEventEndsTheDoubtAboutAHostFunction) {
+  peer_->call(Kind::create_event, {.object = 8});
+  peer_->call(Kind::host_function, {.stream = 64});
+  peer_->call(Kind::record, {.object = 8, .stream = 64});
+  peer_->call(Kind::wait_for_event, {.object = 8});
+  owner_writes();
+  peer_reads();
+  EXPECT_EQ(found(), "error access.race");
+}
+
+TEST_F(MadeUpTrace, AClosedAddressMayComeBackAsHostMemory) {
+  owner_->call(Kind::allocate, {.object = shared + bytes, .size = bytes});
+  owner_->call(Kind::export_memory, {.object = shared + bytes, .key = 8});
+  peer_->call(Kind::open, {.object = imported + bytes, .flags = 1, .key = 8});
+  peer_->call(Kind::close, {.object = imported + bytes});
+  peer_->call(Kind::blocking_copy, {.object = imported + bytes, .other = imported, .size = bytes});
+  owner_writes();
+  EXPECT_EQ(found(), "");
+}
+
+TEST_F(MadeUpTrace, APoolsFreeThatIsHeldUpMayComeAfterTheImporters) {
+  owner_->call(Kind::create_pool, {.object = 8, .type = 1});
+  owner_->call(Kind::export_pool, {.object = 8, .key = 20});
+  owner_->call(Kind::allocate_async, {.object = shared + bytes, .other = 8, .size = bytes});
+  owner_->call(Kind::export_pointer, {.object = shared + bytes, .key = 21});
+  peer_->call(Kind::import_pool, {.object = 8, .key = 20});
+  peer_->call(Kind::import_pointer, {.object = imported + bytes, .other = 8, .key = 21});
+  owner_->call(Kind::host_function, {});
+  owner_->call(Kind::free_async, {.object = shared + bytes});
+  peer_->call(Kind::blocking_copy, {.object = pageable, .other = imported + bytes, .size = bytes});
+  EXPECT_EQ(found(), "");
+}
+
 TEST_F(MadeUpTrace, TwoKernelsAreNeverARace) {
   launch(owner_, fill, {shared});
   launch(peer_, fill, {imported});
@@ -139,6 +203,7 @@ TEST_F(MadeUpTrace, WhatCanTellTheHostOfTheWritesEndHidesARace) {
     owner_->call(Kind::wait_for_gpu, {});
   }
   EXPECT_EQ(found(), "");
+  EXPECT_TRUE(has(joined(report().remarks), "the end of 5 queued operations"));
 }
 
 TEST_F(MadeUpTrace, PollingAFlagIsOnlyANote) {

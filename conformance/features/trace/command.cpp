@@ -77,7 +77,10 @@ ExitCode run_and_judge(Command command, const TraceFolder& folder, const Claims&
     return ExitCode{code};
   }
   Places places;
-  const TraceReport report = report_on({folder}, claims, suppressions, places);
+  TraceReport report = report_on({folder}, claims, suppressions, places);
+  if (watcher.descendants() > 0)
+    report.remarks.emplace_back(
+        "The command has left a process running. If that uses CUDA later, judge the trace again.");
   const std::string text =
       fmt::format("{} Your program exited {}. Trace: {}\n", screen_of(report), code, folder.path().string());
   std::fputs(printable(text).c_str(), stderr);
@@ -103,7 +106,11 @@ ExitCode execute(const TraceOptions& options) {
   setting.command.environment[capture::folder_variable] = fs::canonical(folder.path());
   setting.command.words = options.words;
   if (!options.print_env) return run_and_judge(setting.command, folder, claims, suppressions, std::move(lock));
-  for (const auto& [name, value] : setting.command.environment) emit(fmt::format("{}={}\n", name, shell_word(value)));
+  for (const auto& [name, value] : setting.command.environment) {
+    emit(fmt::format("{}={}\n", name, shell_word(value)));
+    if (shell_word(value) != value)
+      complain(name + " is quoted for a shell. Remove the quotes for Docker's --env-file");
+  }
   return ExitCode::green;
 }
 

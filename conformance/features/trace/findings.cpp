@@ -67,9 +67,10 @@ class Wording {
     for (TraceFinding& first : report_.findings) {
       const ShownCall& one = first.mistake();
       const ShownCall& other = finding.mistake();
-      if (std::tie(first.rule, first.severity, first.suppressed_because, one.function) ==
-              std::tie(finding.rule, finding.severity, finding.suppressed_because, other.function) &&
-          (other.stack.frames.empty() || one.stack.caller.text() == other.stack.caller.text())) {
+      if (std::tie(first.rule, first.severity, one.function) ==
+              std::tie(finding.rule, finding.severity, other.function) &&
+          (other.stack.frames.empty() || (one.stack.caller.text() == other.stack.caller.text() &&
+                                          first.suppressed_because == finding.suppressed_because))) {
         first.count += finding.count;
         return;
       }
@@ -101,7 +102,7 @@ void add_remarks(const Judgement& judgement, std::vector<std::string>& remarks) 
   add(judgement.kernels_without_arguments, "kernel", "the arguments of {}");
   add(judgement.graphs, "time", "the work inside a graph, which was launched {}");
   add(judgement.undecided_races, "possible race", "whether a kernel or a flag prevented {}");
-  add(judgement.forgotten_work, "operation", "races with {} that stayed queued for very long");
+  add(judgement.taken_as_finished, "queued operation", "the end of {}, which a flag or a callback may have told of");
   add(judgement.imports_from_other_hosts, "import", "the other end of {} from another host");
   add(judgement.unopened_exports, "export", "any importer of {}");
   if (!unseen.empty()) remarks.push_back("Not seen: " + joined(unseen, "; ") + ".");
@@ -112,6 +113,7 @@ void add_remarks(const Judgement& judgement, std::vector<std::string>& remarks) 
 
 void add_gaps_of_commands(const TraceFolder& folder, std::vector<std::string>& gaps) {
   for (const CommandRecord& command : folder.commands()) {
+    if (!command.damage.empty()) gaps.push_back(command.damage);
     for (const std::string& name : command.logs) {
       if (!fs::exists(folder.logs() / name))
         gaps.push_back(fmt::format("{} is missing.", (folder.logs() / name).string()));
@@ -148,8 +150,10 @@ TraceReport report_on(const std::vector<TraceFolder>& folders, const Claims& cla
     places.load(folder.places());
   }
   std::vector<fs::path> paths;
+  paths.reserve(files.size());
   for (const auto& [name, path] : files) paths.push_back(path);
-  const Judgement judgement = judge_logs(paths);
+  Judgement judgement = judge_logs(paths);
+  std::ranges::stable_partition(judgement.breaches, [](const Breach& breach) { return breach.call.stack != 0; });
   Wording wording{judgement, places, report};
   std::set<std::string> used;
   for (const Breach& breach : judgement.breaches) {

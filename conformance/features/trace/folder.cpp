@@ -90,8 +90,13 @@ std::size_t TraceFolder::running_commands() const {
 
 std::vector<CommandRecord> TraceFolder::commands() const {
   std::vector<CommandRecord> records;
-  for (const fs::path& file : files_in(path_ / "commands", ".json"))
-    records.push_back(json_as<CommandRecord>(read_stored_json(file, trace_format), file.string()));
+  for (const fs::path& file : files_in(path_ / "commands", ".json")) {
+    try {
+      records.push_back(json_as<CommandRecord>(read_stored_json(file, trace_format), file.string()));
+    } catch (const Error&) {
+      records.push_back({.damage = file.string() + " is damaged."});
+    }
+  }
   return records;
 }
 

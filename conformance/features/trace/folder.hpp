@@ -19,6 +19,7 @@ struct CommandRecord {
   std::optional<int> exit_code{};
   std::vector<std::string> logs{};
   std::vector<int> untraced_pids{};  // that used CUDA without the capture
+  std::string damage{};              // if its file could not be read
 
   static CommandRecord of_this_process();
 };

@@ -84,8 +84,10 @@ int run_job(const Command& command, Watcher& watcher) {
     if (signal && signal->si_signo != SIGCHLD && (signal->si_code != SI_KERNEL || signal->si_signo == SIGHUP))
       kill(pid, signal->si_signo);
   }
-  for (const Deadline deadline{seconds_for_stragglers}; watcher.look_at_logs() && !deadline.passed();)
+  for (const Deadline deadline{seconds_for_stragglers};
+       (watcher.look_at_logs() || watcher.descendants() > 0) && !deadline.passed();)
     static_cast<void>(signals.next(Watcher::pause));
+  watcher.look_at_logs();
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 

@@ -108,10 +108,10 @@ std::string SourcePlace::text() const {
   return symbol.empty() ? name : fmt::format("{} ({})", name, short_name(symbol));
 }
 
-void Places::load(const fs::path& file) {
-  if (fs::exists(file))
-    known_.merge(
-        json_as<decltype(known_)>(read_stored_json(file, trace_format).value("places", Json{}), file.string()));
+void Places::load(const fs::path& file) try {
+  known_.merge(json_as<decltype(known_)>(read_stored_json(file, trace_format).value("places", Json{}), file.string()));
+} catch (const Error&) {
+  // It is absent or damaged, and only saves looking again.
 }
 
 std::string Places::stored_form() const { return to_document({{"format", trace_format}, {"places", known_}}); }

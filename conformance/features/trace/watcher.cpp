@@ -76,6 +76,13 @@ bool Watcher::look_at_logs() {
   return !watched_.empty();
 }
 
+std::size_t Watcher::descendants() const {
+  const std::string variable = fmt::format("{}={}", capture::command_variable, prefix_);
+  return static_cast<std::size_t>(std::ranges::count_if(entries_of("/proc"), [&](const fs::path& process) {
+    return try_read(process / "environ", mebibyte / 4).value_or("").find(variable) != std::string::npos;
+  }));
+}
+
 void Watcher::look_for_untraced(pid_t root) {
   for (std::vector<std::string> left{std::to_string(root)}; !left.empty();) {
     const fs::path process = "/proc/" + left.back();

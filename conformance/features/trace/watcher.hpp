@@ -18,6 +18,8 @@ class Watcher {
   // Gives whether any of its processes is alive. It is to be called after every pause.
   bool look_at_logs();
   void look_for_untraced(pid_t root);
+  // The processes that have the command's variables, and so may yet start CUDA.
+  [[nodiscard]] std::size_t descendants() const;
 
   [[nodiscard]] std::vector<std::string> log_names() const { return {adopted_.begin(), adopted_.end()}; }
   [[nodiscard]] std::vector<int> untraced_pids() const { return {untraced_.begin(), untraced_.end()}; }

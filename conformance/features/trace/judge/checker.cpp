@@ -7,6 +7,7 @@ namespace cts::trace {
 namespace {
 
 constexpr std::size_t most_other_calls = 8;
+constexpr std::size_t no_breach = SIZE_MAX;
 constexpr std::size_t most_pending = 256;
 constexpr std::size_t remembered_endings = 8192;
 
@@ -84,7 +85,6 @@ void Checker::bound_pending_work(Id newest) {
       return finish({id}, state);
   }
   if (state.pending.size() <= most_pending) return;
-  ++judgement_.forgotten_work;
   take_as_finished({state.pending.begin()->first});
 }
 
@@ -105,9 +105,16 @@ void Checker::consider(const rules::Breach& breach, const Operation& op, Finding
     if (!sure.empty()) report(breach.rule, sure, std::min(at_most, FindingSeverity::warning));
     return;
   }
+  // A free that may be held up is not known to have come before the importers have finished.
+  if (breach.rule == Rule::free_before_importers && op.kind == Op::free_async && hold() != Hold::none) {
+    ++judgement_.undecided_races;
+    early_ends_[op.id] = no_breach;
+    return;
+  }
   // All the uses that follow one early end are one mistake. They show the first use, and the first to fail.
   const Id cause = breach.earlier.empty() ? 0 : *breach.earlier.begin();
   if (const std::size_t* known = is_use_after_end(breach.rule) ? find_in(early_ends_, cause) : nullptr) {
+    if (*known == no_breach) return;
     Breach& first = judgement_.breaches[*known];
     const auto says_as_much = [&](const Call& call) {
       return call.time > call_of(cause)->time && call.has_failed() >= call_.has_failed();

@@ -68,7 +68,8 @@ class Checker {
   // A stream that is destroyed leaves its hold to another name, such as a negative one for its GPU.
   void pass_hold(Id stream, Id heir);
   void note_poll();
-  void note_wait_for(Id stream);
+  // For the work that was queued on it until then.
+  void note_wait_for(Id stream, Time until = UINT64_MAX);
   void note_end();
   [[nodiscard]] Hold hold() const;
   // The latest wait for a shared event, and the record that it saw. They are shown with a race that they did not stop.
@@ -94,7 +95,7 @@ class Checker {
   struct Activity {
     Time signalled = 0;
     Time waited = 0;
-    std::map<Id, Hold> holds{};
+    std::map<Id, std::pair<Hold, Time>> holds{};  // of each stream, with the time of the latest
     std::vector<Call> event_wait{};
   };
 

@@ -58,7 +58,7 @@ struct Judgement {
   std::size_t kernels_without_arguments = 0;
   std::size_t graphs = 0;
   std::size_t undecided_races = 0;
-  std::size_t forgotten_work = 0;
+  std::size_t taken_as_finished = 0;
   std::size_t imports_from_other_hosts = 0;
 };
 

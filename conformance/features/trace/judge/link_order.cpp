@@ -44,10 +44,7 @@ void Linker::use_stream() {
       self_->streams[{fields().object, 0}] = {0, StreamKind{static_cast<int>(fields().flags & 1U)}, context()};
       return;
     case Kind::destroy_stream:
-      // Its work goes on, and so may what holds that up.
-      checker_.pass_hold(stream().id, -1 - static_cast<Id>(ordinal_of(stream().context)));
-      checker_.apply({.kind = Op::destroy_stream, .stream = stream().id});
-      state().dropped.erase(key(stream().id));
+      destroy_stream(stream());
       self_->streams.erase({fields().stream, 0});
       return;
     case Kind::begin_capture: stream().captured_by = stream().id; return;
@@ -68,6 +65,13 @@ void Linker::use_stream() {
       return;
     default: return;
   }
+}
+
+// Its work goes on, and so may what holds that up.
+void Linker::destroy_stream(const Stream& stream) {
+  checker_.pass_hold(stream.id, -1 - static_cast<Id>(ordinal_of(stream.context)));
+  checker_.apply({.kind = Op::destroy_stream, .stream = stream.id});
+  state().dropped.erase(key(stream.id));
 }
 
 // It may wait for any event, and record any.
@@ -167,6 +171,8 @@ void Linker::use_event() {
     return;
   }
   if (kind() == Kind::record) return record(*event, stream());
+  if (const Event* start = find_in(self_->events, fields().other); start != nullptr && start->id != 0)
+    wait_for(*start, nullptr);
   if (kind() != Kind::stream_wait) return wait_for(*event, nullptr);
   // A stream joins a capture by waiting for an event of it.
   if (event->captured_by != 0 && is_capturing(event->captured_by)) stream().captured_by = event->captured_by;
@@ -189,7 +195,7 @@ void Linker::record(Event& event, const Stream& on) {
   if (has_failed()) return;
   if (!event.is_shareable && !state().pending.empty()) checker_.apply(op);
   const bool is_first = !recordings_.contains(event.id);
-  recordings_[event.id] = {checker_.call(), checker_.hold()};
+  recordings_[event.id] = {checker_.call(), checker_.hold(), on.id};
   if (!is_first || !event.is_shareable) return;
   for (auto& [waiter, wait] : early_waits_) {
     if (waiter.object != event.id || waiter.process == checker_.process()) continue;
@@ -206,6 +212,7 @@ void Linker::wait_for(const Event& event, const Stream* on) {
   if (has_failed()) return;
   if (!event.is_shareable && !state().pending.empty()) checker_.apply(op);
   const Recording* recording = find_in(recordings_, event.id);
+  if (on == nullptr && recording != nullptr) checker_.note_wait_for(recording->stream, recording->call.time);
   if (on == nullptr) checker_.settle_races();
   if (on != nullptr && recording != nullptr) checker_.note_hold(on->id, recording->hold);
   if (!event.is_shareable) return;

@@ -6,7 +6,9 @@
 namespace cts::trace {
 namespace {
 
-bool is_on_gpu(const Range* range) { return range != nullptr && range->origin != Origin::host; }
+// An address that has been given up may be ordinary host memory by now.
+bool is_live(const Range* range) { return range != nullptr && range->references > 0; }
+bool is_on_gpu(const Range* range) { return is_live(range) && range->origin != Origin::host; }
 
 // A pool keeps its memory mapped, and a small allocation shares its block with others. If a copy gets through to any
 // other address that was given up, something that is not traced has it now.
@@ -31,7 +33,10 @@ void Linker::queue_work() {
     for (std::size_t at = 0; at + 2 < list.size(); at += 3) copy(on, list[at], list[at + 1], bytes(list[at + 2]));
   } else if (kind() == Kind::memset) {
     touch_rows(on, Op::memset, fields().object, size, fields().object_span);
-    if (self_->copies_synchronously && fields().stream == 0) wait_for_stream(on);
+    const Range* range = self_->place_of(fields().object).range;
+    const bool may_block = self_->copies_synchronously || (range != nullptr && range->is_on_host());
+    if (may_block && !has_failed() && log().name(record_->head.function).find("Async") == std::string::npos)
+      checker_.finish_by_return(Works{state().streams.at(key(on.id))});
   } else {
     copy(on, fields().object, fields().other, size);
   }
@@ -48,7 +53,7 @@ void Linker::copy(Stream& on, Word to, Word from, Bytes size) {
     if (!std::exchange(managed->is_used, true) && source.range != nullptr && source.range->is_import())
       checker_.report(CallRule::copy_into_fresh_managed);
   }
-  if (source.range != nullptr && source.range == destination.range && source.range->is_shared && fields().count <= 1 &&
+  if (is_live(source.range) && source.range == destination.range && source.range->is_shared && fields().count <= 1 &&
       std::abs(source.offset - destination.offset) < size) {
     prepare_access(destination, true, false);
     checker_.submit(
@@ -64,7 +69,7 @@ void Linker::copy(Stream& on, Word to, Word from, Bytes size) {
   if (size <= largest_flag) checker_.note_poll();
   if (state().pending.empty()) return;
   const Works earlier = state().streams.at(key(on.id));
-  if (destination.range == nullptr) {
+  if (!is_live(destination.range)) {
     checker_.finish_by_return(earlier);
   } else if (size <= largest_flag && fields().count <= 1) {
     checker_.take_as_finished(earlier);
@@ -89,7 +94,7 @@ void Linker::finish_copy() {
   const Range* to = self_->place_of(fields().object).range;
   const Range* from = self_->place_of(fields().other).range;
   if (is_between_gpus()) return wait_for_every_gpu();
-  const auto is_device = [](const Range* range) { return range != nullptr && !range->is_on_host(); };
+  const auto is_device = [](const Range* range) { return is_live(range) && !range->is_on_host(); };
   if (!is_device(to) || !is_device(from) || self_->copies_synchronously) wait_for_stream(stream());
   if (!is_device(to) && bytes(fields().size) <= largest_flag) checker_.note_poll();
 }
@@ -102,7 +107,7 @@ void Linker::touch_rows(Stream& on, Op kind, Word address, Bytes size, Word span
   if (is_whole) size = bytes(span + size);
   const WorkTraits traits{.hold = checker_.hold(), .is_flag = size <= largest_flag && (is_whole || !has_rows)};
   const Range* range = self_->place_of(address).range;
-  if (has_rows && !is_whole && range != nullptr && range->origin != Origin::mapped && range->is_shared) {
+  if (has_rows && !is_whole && is_live(range) && range->origin != Origin::mapped && range->is_shared) {
     const Bytes last = self_->place_of(address).offset + bytes(span);
     prepare_access(self_->place_of(address), kind == Op::memset, false);
     checker_.submit({kind, 0, range->view, on.id, last, size}, traits);
@@ -227,19 +232,31 @@ std::optional<rules::Touch> Linker::all_writes_of(const KernelTraits& kernel) {
   return fields().flags != 0 ? all : std::nullopt;
 }
 
+// As the second of (first, last) does, which is never used.
+bool Linker::may_end_a_range(Word address) {
+  const Range* before = self_->place_of(address - 1).range;
+  return before != nullptr && std::ranges::any_of(record_->list, [&](Word word) {
+           const Word other = std::bit_cast<capture::KernelPointer>(word).address;
+           return other < address && self_->place_of(other).range == before;
+         });
+}
+
 void Linker::touch_arguments(Stream& on, const KernelTraits& kernel) {
   std::optional<WorkTraits> traits;
-  Word previous = 0;
+  Word written = 0;
   for (const Word word : record_->list) {
     const auto pointer = std::bit_cast<capture::KernelPointer>(word);
     const Place place = self_->place_of(pointer.address);
     const bool writes = !kernel.only_reads_through(pointer.parameter);
     if (place.range == nullptr && !pointer.is_loose) suspect_foreign(pointer.address);
-    if (place.range == nullptr || !place.range->is_shared || word == std::exchange(previous, word)) continue;
+    if (place.range == nullptr || !place.range->is_shared) continue;
     if (pointer.is_loose) {
       unseen_writes_until_ = checker_.call().time;
       continue;
     }
+    if (!kernel.is_elementwise && may_end_a_range(pointer.address)) continue;
+    if (pointer.address == written) continue;  // Work in place has the same pointer twice.
+    if (writes) written = pointer.address;
     if (!traits) traits = {checker_.hold(), true, kernel.is_elementwise, false, all_writes_of(kernel)};
     touch(on, writes ? Op::memset : Op::queue_read, pointer.address, 1, *traits);
   }

@@ -176,6 +176,10 @@ void Linker::destroy_context() {
       range.references = 0;
     }
   }
+  std::erase_if(self_->ranges, [&](const auto& entry) {
+    const Range& range = entry.second;
+    return range.context == context && !range.is_shared && (range.origin == Origin::allocated || range.is_on_host());
+  });
   if (!imports.empty()) checker_.report(Rule::exit_while_imported, imports);
   for (const auto& [handle, event] : self_->events) {
     if (event.context == context && !event.is_import) checker_.apply({.kind = Op::destroy_event, .object = event.id});
@@ -308,6 +312,14 @@ void Linker::forget_the_past() {
     const bool is_over = !state().events.contains(entry.first.object);
     if (is_over && entry.second.was_recorded) checker_.add(entry.second.breach);
     return is_over;
+  });
+  // No call tells of a thread's end. A stream of its own that is idle is as good as a new one.
+  std::erase_if(self_->streams, [&](const auto& entry) {
+    const Stream& stream = entry.second;
+    const bool is_idle =
+        entry.first.second > 1 && stream.captured_by == 0 && state().streams.at(key(stream.id)).empty();
+    if (is_idle) destroy_stream(stream);
+    return is_idle;
   });
   // A descriptor keeps VMM memory alive when no process has it, so the latest of those stay too.
   std::vector<std::pair<Time, Word>> unknown;

@@ -44,6 +44,7 @@ class Linker {
   struct Recording {
     Call call{};
     Hold hold = Hold::none;
+    Id stream = 0;
   };
 
   // A wait for an imported event that had never been recorded.
@@ -94,6 +95,7 @@ class Linker {
   // link_order.cpp
   Stream& stream();
   void use_stream();
+  void destroy_stream(const Stream& stream);
   void create_event();
   void use_event();
   [[nodiscard]] bool is_capturing(Word origin) const;
@@ -119,6 +121,7 @@ class Linker {
   void finish_copy();
   void launch(Stream& on);
   std::optional<rules::Touch> all_writes_of(const KernelTraits& kernel);
+  bool may_end_a_range(Word address);
   void touch_arguments(Stream& on, const KernelTraits& kernel);
   void suspect_foreign(Word address);
 

@@ -79,6 +79,7 @@ void Checker::note_signal() {
 }
 
 void Checker::take_as_finished(const Works& works) {
+  judgement_.taken_as_finished += works.size();
   judgement_.undecided_races += std::erase_if(open_races_, [&](const OpenRace& race) {
     return std::ranges::any_of(race.held, [&](HeldWork held) { return works.contains(held.work); });
   });
@@ -96,12 +97,12 @@ void Checker::finish_by_return(const Works& works) {
 void Checker::note_hold(Id stream, Hold hold) {
   if (hold == Hold::none) return;
   Activity& activity = activity_[process()];
-  activity.holds[stream] = std::max(activity.holds[stream], hold);
+  activity.holds[stream] = {std::max(activity.holds[stream].first, hold), call_.time};
   activity.waited = UINT64_MAX;
 }
 
 void Checker::pass_hold(Id stream, Id heir) {
-  if (const auto held = activity_[process()].holds.extract(stream)) note_hold(heir, held.mapped());
+  if (const auto held = activity_[process()].holds.extract(stream)) note_hold(heir, held.mapped().first);
 }
 
 void Checker::note_poll() {
@@ -109,9 +110,12 @@ void Checker::note_poll() {
   activity.waited = std::max(activity.waited, call_.time);
 }
 
-void Checker::note_wait_for(Id stream) {
+void Checker::note_wait_for(Id stream, Time until) {
   Activity& activity = activity_[process()];
-  if (activity.holds.erase(stream) > 0 && activity.holds.empty()) activity.waited = call_.time;
+  const auto held = activity.holds.find(stream);
+  if (held == activity.holds.end() || held->second.second > until) return;
+  activity.holds.erase(held);
+  if (activity.holds.empty()) activity.waited = call_.time;
 }
 
 void Checker::note_end() {
@@ -124,7 +128,7 @@ void Checker::note_end() {
 Hold Checker::hold() const {
   Hold most = Hold::none;
   if (const Activity* activity = find_in(activity_, process())) {
-    for (const auto& [stream, hold] : activity->holds) most = std::max(most, hold);
+    for (const auto& [stream, hold] : activity->holds) most = std::max(most, hold.first);
   }
   return most;
 }
