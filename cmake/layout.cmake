@@ -15,18 +15,32 @@ get_target_property(cudart CUDA::cudart IMPORTED_LOCATION)
 file(REAL_PATH "${cudart}" cudart)
 install(FILES "${cudart}" DESTINATION lib/ipc-cts RENAME "${CUDART_SONAME}")
 
-# The shared libraries that a target needs go with it, but for the C library's and the compiler's.
-function(cts_install_with_libraries target place libraries path_to_libraries)
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${path_to_libraries}")
+# cts_bundle(<target> <its folder> <the libraries' folder> <libraries>...) installs a target with those libraries and all
+# that they need, but for the C library's and the compiler's. Both trees get one search path, since CMake would
+# otherwise pad the build tree's with empty entries, which mean the current folder.
+function(cts_bundle target place folder)
+  file(RELATIVE_PATH way "/${place}" "/${folder}")
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${way}" BUILD_WITH_INSTALL_RPATH ON)
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags) # so that the path serves their own needs too
-  install(TARGETS ${target} RUNTIME_DEPENDENCY_SET ${target}-needs DESTINATION ${place})
-  install(RUNTIME_DEPENDENCY_SET ${target}-needs DESTINATION ${libraries}
-    PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|util|pthread|gcc_s|stdc[+][+]))[.]so")
+  install(TARGETS ${target} DESTINATION ${place})
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
+  list(FILTER ARGN EXCLUDE REGEX "\\.a$")
+  execute_process(COMMAND ldd ${ARGN} OUTPUT_VARIABLE needs COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "=> /[^\n]+ \\(0x" needs "${needs}")
+  list(TRANSFORM needs REPLACE "=> (.*) \\(0x" "\\1")
+  list(FILTER needs EXCLUDE REGEX "/(ld-linux[^/]*|lib(c|m|dl|rt|util|pthread|gcc_s|stdc[+][+]))[.]so[^/]*$")
+  foreach(library IN LISTS ARGN needs)
+    file(REAL_PATH "${library}" library)
+    execute_process(COMMAND "${CMAKE_OBJDUMP}" -p "${library}" OUTPUT_VARIABLE name COMMAND_ERROR_IS_FATAL ANY)
+    string(REGEX REPLACE ".*SONAME +([^\n]+).*" "\\1" name "${name}")
+    file(CREATE_LINK "${library}" "${PROJECT_BINARY_DIR}/${folder}/${name}" SYMBOLIC)
+    install(FILES "${library}" DESTINATION ${folder} RENAME "${name}")
+  endforeach()
 endfunction()
-cts_install_with_libraries(ipc-cts bin lib/ipc-cts/supervisor ../lib/ipc-cts/supervisor)
+cts_bundle(ipc-cts bin lib/ipc-cts/supervisor "${DWARF_LIBRARY}" "${CRYPTO_LIBRARY}")
 if(TARGET ipc-cts-trace)
   set_target_properties(ipc-cts-trace PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/ipc-cts/trace")
-  cts_install_with_libraries(ipc-cts-trace lib/ipc-cts/trace lib/ipc-cts/trace .)
+  cts_bundle(ipc-cts-trace lib/ipc-cts/trace lib/ipc-cts/trace "${CUPTI_LIBRARY}")
 endif()
 
 foreach(folder conformance/claims conformance/clients expected fixtures/machines)

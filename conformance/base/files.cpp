@@ -1,13 +1,13 @@
 #include "base/files.hpp"
 
 #include <fcntl.h>
-#include <iconv.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
+#include <boost/endian/conversion.hpp>
+#include <boost/locale/encoding_utf.hpp>
 #include <cstdlib>
-#include <memory>
 #include <random>
 
 #include "base/error.hpp"
@@ -16,18 +16,15 @@
 namespace cts {
 namespace {
 
-std::string from_utf16(std::string bytes, const fs::path& path) {
-  const std::unique_ptr<void, decltype(&iconv_close)> converter{iconv_open("UTF-8", "UTF-16"), iconv_close};
-  std::string text(bytes.size() * 2, '\0');
-  char* input = bytes.data();
-  char* output = text.data();
-  std::size_t input_left = bytes.size();
-  std::size_t output_left = text.size();
-  if (iconv(converter.get(), &input, &input_left, &output, &output_left) == static_cast<std::size_t>(-1)) {
-    fail("{}: starts as UTF-16 but is damaged; save it as UTF-8", path.string());
-  }
-  text.resize(text.size() - output_left);
-  return text;
+std::string from_utf16(const std::string& bytes, const fs::path& path) try {
+  if (bytes.size() % 2 != 0) throw boost::locale::conv::conversion_error{};
+  const auto load = bytes.front() == '\xFF' ? boost::endian::load_little_u16 : boost::endian::load_big_u16;
+  std::u16string units;
+  for (std::size_t at = 2; at < bytes.size(); at += 2)
+    units += load(reinterpret_cast<const unsigned char*>(&bytes[at]));
+  return boost::locale::conv::utf_to_utf<char>(units, boost::locale::conv::stop);
+} catch (const boost::locale::conv::conversion_error&) {
+  fail("{}: starts as UTF-16 but is damaged; save it as UTF-8", path.string());
 }
 
 }  // namespace

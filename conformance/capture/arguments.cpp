@@ -46,7 +46,7 @@ Word mark_of(int descriptor) {
 }
 
 Word marked(int descriptor) {
-  const std::array<Word, 2> unique{now(), static_cast<Word>(gettid())};
+  const std::array<Word, 2> unique{now(), this_thread_id()};
   struct flock lock {};
   lock.l_type = F_RDLCK;
   lock.l_start = static_cast<off_t>(lowest_mark + (hash_of(unique) >> 3U));

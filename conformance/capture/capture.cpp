@@ -90,7 +90,7 @@ void Capture::describe(Call& call, bool wants_stack) {
   if (head.stack == 0 && wants_stack) head.stack = number_of_stack();
   if (head.function != 0) return;
   if (head.stack == 0) head.stack = stack_within_budget();
-  if (thread_id == 0) thread_id = static_cast<std::uint32_t>(gettid());
+  if (thread_id == 0) thread_id = this_thread_id();
   head.thread = thread_id;
   head.function = number_of_function(call.name);
 }

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -60,6 +61,8 @@ Time now() {
   clock_gettime(CLOCK_MONOTONIC, &time);
   return static_cast<Time>(time.tv_sec) * 1'000'000'000 + static_cast<Time>(time.tv_nsec);
 }
+
+std::uint32_t this_thread_id() { return static_cast<std::uint32_t>(syscall(SYS_gettid)); }  // glibc 2.28 has no gettid
 
 void Entry::add_text(std::string_view text) {
   const std::size_t start = list.size();

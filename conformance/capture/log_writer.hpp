@@ -18,6 +18,7 @@ struct Entry {
 };
 
 Time now();
+std::uint32_t this_thread_id();
 
 // One thread may use it at a time. It keeps no descriptor, since the program may close any and reuse the number.
 class LogWriter {

@@ -61,7 +61,7 @@ void add_claims(const Toml& tables, Claims& claims) {
 
 void add_rules(const Toml& tables, RuleKind kind, Claims& claims) {
   for (const auto& [id, table] : tables.entries()) {
-    table.allow_only({"calls", "says", "finding", "unseen", "severity", "probed_by"});
+    table.allow_only({"calls", "says", "finding", "unseen", "severity", "probed_by", "cached_by"});
     CallerRule rule{kind, table.at("says").text(), table.at("calls").texts(), table.text_or_empty("finding"),
                     table.text_or_empty("unseen")};
     if (rule.finding.empty() == rule.unseen.empty()) table.refuse("a rule needs either `finding` or `unseen`");
@@ -69,6 +69,7 @@ void add_rules(const Toml& tables, RuleKind kind, Claims& claims) {
       rule.severity = kind == RuleKind::advisory ? FindingSeverity::note : FindingSeverity::warning;
     if (const auto severity = table.find("severity")) rule.severity = severity->choice<FindingSeverity>();
     if (const auto libraries = table.find("probed_by")) rule.probed_by = libraries->texts();
+    if (const auto libraries = table.find("cached_by")) rule.cached_by = libraries->texts();
     if (!claims.rules.emplace(id, rule).second) table.refuse("the rule " + id + " is defined twice");
   }
 }

@@ -67,6 +67,7 @@ struct CallerRule {
   std::string unseen{};
   FindingSeverity severity = FindingSeverity::error;
   std::vector<std::string> probed_by{};  // libraries that make such a call to see whether it fails
+  std::vector<std::string> cached_by{};  // libraries that keep an import for later, and check it before they use it
 };
 
 struct Claims {

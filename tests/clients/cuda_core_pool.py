@@ -51,6 +51,7 @@ def peer(other: Connection) -> None:
     gpu.check(shared, 1, "the owner's write")
     gpu.write(shared, 2)
     shared.close()
+    gpu.device.sync()  # The close only queues the free, which must complete before the owner's.
     other.send("written")
 
 

@@ -47,6 +47,13 @@ echo "One node, on which the suite cannot start"
 expect_exit 1 "${fleet[@]}" --out alone --sim no-such-machine --fail-slow -- --nodelist=n1 --immediate=20
 expect_lines alone/nodes.txt "^n1: NEVER REPORTED: ipc-cts: .*no-such-machine"
 
+echo "A trace for each task, in one folder"
+cp "$1/tests/mistakes" .
+expect_exit 1 srun --nodelist=n1,n2 --ntasks=2 --gpus-per-node=1 --mem=100 --immediate=20 \
+  suite/bin/ipc-cts trace --sim single --out traced -- ./mistakes free_while_open wrong
+expect_exit 1 suite/bin/ipc-cts judge traced
+expect_lines output "^error free.while_imported: .*2 times" "rank [01], pid" "^1 mistake in 4 processes"
+
 echo "No nodes to be had"
 expect_exit 2 "${fleet[@]}" --out other -- --nodes=9 --immediate=1
 

@@ -67,7 +67,8 @@ void end_failed_call(int result) {
     Capture::of_this_process().end(*call, result == 0 ? no_effect : result);
 }
 
-// Only a call that fails before it reaches the driver is logged here, as every call of a forked child does.
+// A call is logged here only if no driver's call was seen: in a forked child, or if the runtime used one that is newer
+// than this CUPTI.
 void on_runtime_call(const Callback& callback, const CUpti_CallbackData& data) {
   if (data.callbackSite == CUPTI_API_ENTER) {
     this_thread = {callback.name.c_str()};
@@ -75,7 +76,7 @@ void on_runtime_call(const Callback& callback, const CUpti_CallbackData& data) {
   }
   const int result = *static_cast<const int*>(data.functionReturnValue);
   end_failed_call(result);
-  if (result != 0 && !this_thread.has_reached_driver) {
+  if (!this_thread.has_reached_driver) {
     Call call = call_of(callback, data);
     Capture::of_this_process().begin(call);
     Capture::read_outputs(call, result);
@@ -100,6 +101,8 @@ void on_driver_call(const Callback& callback, const CUpti_CallbackData& data) {
   Capture& capture = Capture::of_this_process();
   const Kind kind = callback.function->kind;
   if (data.callbackSite == CUPTI_API_ENTER) {
+    *data.correlationData = 0;
+    if (kind == Kind::wait_for_gpu && this_thread.driver_calls > 0) return;
     std::call_once(subscription->gpus_are_logged, log_gpus);
     if (kind != Kind::other_call) end_failed_call(0);
     auto call = std::make_unique<Call>(call_of(callback, data));
@@ -115,11 +118,12 @@ void on_driver_call(const Callback& callback, const CUpti_CallbackData& data) {
     *data.correlationData = reinterpret_cast<Word>(call.release());
     return;
   }
-  if (this_thread.driver_calls == 0) return;  // It began before we had subscribed.
+  if (this_thread.driver_calls == 0 || *data.correlationData == 0) return;  // Its beginning was not logged.
   if (--this_thread.driver_calls == 0) this_thread.driver_call = nullptr;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): CUPTI keeps a number from the beginning of a call to its end.
   std::unique_ptr<Call> call{reinterpret_cast<Call*>(*data.correlationData)};
   const int result = *static_cast<const int*>(data.functionReturnValue);
+  if (call->entry.fields.context == 0) call->entry.fields.context = reinterpret_cast<Word>(data.context);
   Capture::read_outputs(*call, result);
   if (result == 0) add_what_was_mapped(kind, call->entry.fields);
   if (result == 0 || this_thread.runtime_call == nullptr) return capture.end(*call, result);
@@ -144,8 +148,10 @@ void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
 void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   observe([&] {
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) return on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
-    const auto handle = domain == CUPTI_CB_DOMAIN_DRIVER_API ? on_driver_call : on_runtime_call;
-    handle(subscription->callbacks[domain][id], *static_cast<const CUpti_CallbackData*>(data));
+    const Callback& callback = subscription->callbacks[domain][id];
+    // From CUDA 13, cudaDeviceSynchronize makes a call that CUPTI 12 lacks. It stands for that, so that a hang shows.
+    const bool is_drivers = domain == CUPTI_CB_DOMAIN_DRIVER_API || callback.function->kind == Kind::wait_for_gpu;
+    (is_drivers ? on_driver_call : on_runtime_call)(callback, *static_cast<const CUpti_CallbackData*>(data));
   });
 }
 

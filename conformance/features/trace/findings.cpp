@@ -54,10 +54,18 @@ class Wording {
     // However the documentation words it, it is an error once a call has failed for it.
     if (breach.explains_failure && rule.kind != RuleKind::advisory) finding.severity = FindingSeverity::error;
     finding.severity = std::min(finding.severity, breach.at_most);
-    if (breach.explains_failure && is_probe(finding.calls[0], rule)) finding.severity = FindingSeverity::note;
+    if (breach.explains_failure && is_made_by(finding.calls[0], rule.probed_by))
+      finding.severity = FindingSeverity::note;
     if (!breach.is_sure || breach.rule == id_of(CallRule::call_refused)) finding.blame = Blame::unknown;
     if (breach.rule == id_of(CallRule::fabric_no_channel)) finding.blame = Blame::environment;
     for (const Call& other : breach.others) finding.calls.push_back(shown(other));
+    const auto is_of_cache = [&](const ShownCall& call) {
+      return call.is_the_mistake || is_made_by(call, rule.cached_by);
+    };
+    if (finding.calls.size() > 1 && !breach.has_later_use && std::ranges::all_of(finding.calls, is_of_cache)) {
+      finding.severity = FindingSeverity::note;
+      finding.fix = "Nothing, unless memory runs out: a library keeps the import in a cache, and did not use it again.";
+    }
     std::ranges::stable_sort(finding.calls, {}, &ShownCall::seconds);
     return finding;
   }
@@ -79,11 +87,11 @@ class Wording {
   }
 
  private:
-  static bool is_probe(const ShownCall& call, const CallerRule& rule) {
+  static bool is_made_by(const ShownCall& call, const std::vector<std::string>& libraries) {
     const auto is_in = [](const SourcePlace& frame, const std::string& part) {
       return frame.library.find(part) != std::string::npos;
     };
-    return std::ranges::find_first_of(call.stack.frames, rule.probed_by, is_in) != call.stack.frames.end();
+    return std::ranges::find_first_of(call.stack.frames, libraries, is_in) != call.stack.frames.end();
   }
 
   const std::vector<Log>& logs_;
@@ -159,7 +167,8 @@ TraceReport report_on(const std::vector<TraceFolder>& folders, const Claims& cla
   for (const Breach& breach : judgement.breaches) {
     TraceFinding finding = wording.finding_of(breach, claims.rules.at(breach.rule));
     for (const Suppression& entry : suppressions.entries) {
-      if (!entry.matches(finding.rule, finding.mistake().stack)) continue;
+      const auto matches = [&](const ShownCall& call) { return entry.matches(finding.rule, call.stack); };
+      if (std::ranges::none_of(finding.calls, matches)) continue;
       finding.suppressed_because = entry.reason;
       used.insert(entry.place);
     }

@@ -122,6 +122,7 @@ void Checker::consider(const rules::Breach& breach, const Operation& op, Finding
     if (first.count == 1 && !says_as_much(first.call) && std::ranges::none_of(first.others, says_as_much))
       first.others.push_back(call_);
     first.explains_failure |= call_.has_failed();
+    first.has_later_use = true;
     is_explained_ = true;
     return;
   }

@@ -40,6 +40,7 @@ struct Breach {
   std::vector<Call> others{};
   FindingSeverity at_most = FindingSeverity::error;
   bool explains_failure = false;
+  bool has_later_use = false;
   bool is_sure = true;  // that the program is to blame
   std::size_t count = 1;
 };
