@@ -74,7 +74,7 @@ class Checks:
     def __init__(self, suite: Path, programs: Path, out: Path, jobs: int, only: str) -> None:
         self.suite, self.programs, self.out, self.jobs, self.only = suite, programs, out, jobs, only
         self.program = str(suite / "bin/ipc-cts")
-        self.failures = 0
+        self.checked = self.failures = 0
 
     def run(self, name: str, words: Sequence[str]) -> tuple[int, str]:
         log = self.out / f"{name}.txt"
@@ -98,7 +98,7 @@ class Checks:
 
     def each(self, items: Iterable[Item], check: Callable[[Item], None]) -> None:
         with ThreadPoolExecutor(self.jobs) as pool:
-            list(pool.map(check, [item for item in items if re.search(self.only, str(item))]))
+            self.checked += len(list(pool.map(check, [item for item in items if re.search(self.only, str(item))])))
 
     def listed(self, words: Sequence[str]) -> list[tuple[list[str], str, str]]:
         rows = [line.split() for line in subprocess.check_output(words, text=True).splitlines()]
@@ -165,7 +165,6 @@ class Checks:
             rules = ["", *subprocess.check_output([*words, "-1"], text=True).split()]
             rows += [([*words, str(change)], rule) for change, rule in enumerate(rules)]
         self.each(rows, check)
-        print(f"{len(rows)} generated programs")
 
     def cases(self) -> None:
         """A case breaks only the rules that it means to."""
@@ -182,7 +181,6 @@ class Checks:
         os.umask(0)  # One case runs as another user.
         self.each([name for name in names if name != "memory.open_close_cycles"], check)
         self.each(["memory.open_close_cycles"], check)  # Beside others it misses its deadline.
-        print(f"{len(names)} cases")
 
     def explore(self) -> None:
         """A million steps of legal programs."""
@@ -267,7 +265,7 @@ def main() -> int:
     checks = Checks(options.suite.resolve(), options.programs.resolve(), options.out.resolve(), options.jobs, options.only)
     for part in options.part or parts:
         getattr(checks, part)()
-        print(f"{part}: done, with {checks.failures} failures so far", flush=True)
+        print(f"{part}: done. So far {checks.checked} programs, with {checks.failures} failures", flush=True)
     return 1 if checks.failures else 0
 
 
