@@ -161,7 +161,8 @@ TraceReport report_on(const std::vector<TraceFolder>& folders, const Claims& cla
   paths.reserve(files.size());
   for (const auto& [name, path] : files) paths.push_back(path);
   Judgement judgement = judge_logs(paths);
-  std::ranges::stable_partition(judgement.breaches, [](const Breach& breach) { return breach.call.stack != 0; });
+  std::stable_partition(judgement.breaches.begin(), judgement.breaches.end(),
+                        [](const Breach& breach) { return breach.call.stack != 0; });
   Wording wording{judgement, places, report};
   std::set<std::string> used;
   for (const Breach& breach : judgement.breaches) {

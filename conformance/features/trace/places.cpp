@@ -91,7 +91,8 @@ bool is_installed(const std::string& path) {
 bool is_cudas(const SourcePlace& place, const std::string& function, const std::string& kernel) {
   const std::string name = short_name(place.symbol);
   const fs::path file = fs::path{place.file}.filename();
-  if (name == "backtrace" || name.ends_with("interceptor_backtrace")) return true;  // A sanitizer stands in for it.
+  if (name == "backtrace" || name.find("interceptor_backtrace") != std::string::npos)
+    return true;  // A sanitizer stands in for it.
   if (file == "cuda_runtime.h" || file == "device_functions.h" || place.file.ends_with(".stub.c")) return true;
   return name == function || name.ends_with(" " + function) || name.starts_with("__cuda") ||
          name.starts_with("libcudart_static") ||
