@@ -73,7 +73,8 @@ TEST_F(LongTraceRules, AMillionStepsOfWalksAreClean) {
     EXPECT_TRUE(ends(trace_suite(machine, {"explore", "--seed", "2", "--steps", "500000"}), 0, "No mistake found in"));
 }
 
-// From an H100, with only their folders' names changed. Their programs are not here, so their lines are the stored ones.
+// From an H100, with only their folders' names changed. Their programs are not here, so their lines are the stored
+// ones.
 TEST_F(StoredTraces, OfRealClientsAndMistakesAreJudgedAsTheyWere) {
   ASSERT_TRUE(ends(execute({"tar", "-xzf", SOURCE_ROOT "/tests/data/h100-traces-format-1.tar.gz", "-C", at("")}), 0));
   std::size_t clean = 0;
