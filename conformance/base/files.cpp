@@ -21,7 +21,7 @@ std::string from_utf16(const std::string& bytes, const fs::path& path) try {
   const auto load = bytes.front() == '\xFF' ? boost::endian::load_little_u16 : boost::endian::load_big_u16;
   std::u16string units;
   for (std::size_t at = 2; at < bytes.size(); at += 2)
-    units += load(reinterpret_cast<const unsigned char*>(&bytes[at]));
+    units += static_cast<char16_t>(load(reinterpret_cast<const unsigned char*>(&bytes[at])));
   return boost::locale::conv::utf_to_utf<char>(units, boost::locale::conv::stop);
 } catch (const boost::locale::conv::conversion_error&) {
   fail("{}: starts as UTF-16 but is damaged; save it as UTF-8", path.string());
