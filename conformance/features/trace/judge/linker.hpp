@@ -2,6 +2,7 @@
 // checker operations on those objects, and itself explains the calls that fail for their arguments.
 #pragma once
 
+#include "features/trace/judge/merging.hpp"
 #include "features/trace/judge/objects.hpp"
 
 namespace cts::trace {
@@ -20,16 +21,15 @@ inline constexpr int launch_failure = 719;
 inline constexpr int not_permitted = 800;
 }  // namespace result
 
-class Linker {
+class Linker final : public MergedReader {
  public:
   Linker(Judgement& judgement, bool has_other_hosts)
       : judgement_(judgement), checker_(judgement), has_other_hosts_(has_other_hosts) {}
 
-  void add(std::size_t log, const Record& record);
-  // A process lets go of its imports, and then its own objects end.
-  void leave(std::size_t log, Time time);
-  void end(std::size_t log, Time time);
-  void stop_judging_work();
+  void add(std::size_t log, const Record& record) override;
+  void leave(std::size_t log, Time time) override;
+  void end(std::size_t log, Time time) override;
+  void stop_judging_work() override;
   void conclude();
 
  private:
