@@ -14,7 +14,7 @@ cts_library(common SOURCES base/*.cpp model/*.cpp calls/*.cpp channel/*.cpp USES
 
 # ipc-cts. None of it links CUDA.
 cts_library(supervisor SOURCES toolkit/*.cpp results/*/*.cpp runner/*.cpp runner/*/*.cpp reproducer/*.cpp reproducer/*/*.cpp USES cts_common)
-cts_library(rules SOURCES rules/*.cpp features/trace/judge/*.cpp USES cts_common)
+cts_library(rules SOURCES rules/*.cpp features/trace/*/*.cpp USES cts_common)
 target_compile_options(cts_rules PRIVATE $<$<NOT:$<BOOL:${IPC_CTS_SANITIZE}>>:-O2>) # a trace has millions of calls
 cts_library(features SOURCES features/*/*.cpp features/explore/*/*.cpp cli/*.cpp USES cts_supervisor cts_rules cts_dwarf)
 add_executable(ipc-cts cli/main.cpp)

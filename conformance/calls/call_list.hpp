@@ -143,6 +143,7 @@
   HELPER(load_kernels, (), "loads its kernels", has_no_snippet) \
   HELPER(hold, (pointer, stream), "keeps {1} busy with a kernel", {}, "", "spin_kernel") \
   HELPER(hold_on_host, (pointer, stream), "keeps {1} busy with a host function") \
+  HELPER(delay, (number, stream), "keeps {1} busy for {0} ms", always_matters) \
   HELPER(release, (pointer), "lets the busy stream go on") \
   HELPER(is_reachable, (pointer), "asks whether its GPU can use {0}", {}, "reachable") \
   HELPER(send_descriptor, (descriptor, output(channel)), "sends {0} over a socket") \

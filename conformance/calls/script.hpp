@@ -138,6 +138,9 @@ struct Check {
   std::string seen{};
   std::optional<Condition> as_seen{};  // It was true in the run. Without it, no script can make the check.
   std::optional<Pair> pair{};
+  // Only in a replay, which no case's code goes with.
+  std::string claim{};
+  std::optional<Mechanism> via{};
 
   bool operator==(const Check&) const = default;
 };
@@ -200,6 +203,11 @@ std::vector<Argument*> arguments_of(Step& step);
 std::vector<Variable> variables_read(const Step& step);
 
 std::vector<Variable> variables_written(const Step& step);
+
+// A rank that replays a script gives this, and the step's number from 1, as the place of a record.
+inline constexpr const char* step_site = "step";
+
+bool is_identifier(std::string_view name);
 
 // Reading refuses a function, a constant or a member whose name is not plainly one, since scripts become programs.
 CTS_DECLARE_JSON(Step);

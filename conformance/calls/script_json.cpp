@@ -9,6 +9,11 @@ namespace cts::script {
 void to_json(Json& out, const Variable& value) { out = Json::array({value.type, value.id}); }
 void from_json(const Json& in, Variable& value) { value = {in.at(0).get<Type>(), in.at(1).get<std::uint64_t>()}; }
 
+bool is_identifier(std::string_view name) {
+  return std::ranges::all_of(
+      name, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter == '.'; });
+}
+
 CTS_DECLARE_JSON(Argument);
 
 namespace {
@@ -17,10 +22,7 @@ template <class Type>
 constexpr const char* key_of = nullptr;
 
 void require_identifier(const std::string& name) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '_' || letter == '.';
-  };
-  if (!std::ranges::all_of(name, is_plain)) fail("{} is not a name", Json(name).dump());
+  if (!is_identifier(name)) fail("{} is not a name", Json(name).dump());
 }
 
 void validate(const auto& /*anything*/) {}
@@ -88,7 +90,7 @@ CTS_SPARSE_JSON(Call, "call", function, arguments, purpose, patience, result, re
 CTS_SPARSE_JSON(Member, "member", path, value)
 CTS_SPARSE_JSON(Definition, "definition", variable, members)
 CTS_SPARSE_JSON(Condition, "condition", left, right, are_equal, difference, margin, relation)
-CTS_SPARSE_JSON(Check, "check", name, judgement, wanted, seen, as_seen, pair)
+CTS_SPARSE_JSON(Check, "check", name, judgement, wanted, seen, as_seen, pair, claim, via)
 CTS_SPARSE_JSON(Sync, "sync", kind, name)
 CTS_SPARSE_JSON(Gap, "gap", why)
 CTS_SPARSE_JSON(Process, "process", role, isolation, visible_gpus)

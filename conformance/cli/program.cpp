@@ -42,15 +42,16 @@ ExitCode run_command_line(int count, char** words) {
   app.set_version_flag("--version", "ipc-cts " + version());
   app.footer("Exit codes: 0 green, 1 red, 2 could not judge, 77 every selected case is unsupported.");
   app.require_subcommand(0, 1);
+  const ReplayMaker replays{find_replays, make_replay};
   const std::array commands{
       add_doctor_command(app),
       add_trace_command(app),
-      add_run_command(app, run_case_or_walk),
+      add_run_command(app, run_case_or_walk, replays),
       add_platform_command(app),
       add_faults_command(app, run_case_or_walk),
       add_pair_command(app),
       add_exec_command(app),
-      add_ctest_command(app, run_case_or_walk),
+      add_ctest_command(app, run_case_or_walk, replays),
       add_explore_command(app),
       add_list_command(app),
       add_record_command(app),

@@ -3,6 +3,7 @@
 
 #include "results/judge/certificate.hpp"
 #include "runner/options.hpp"
+#include "runner/replays.hpp"
 #include "runner/runner.hpp"
 
 namespace cts {
@@ -15,10 +16,14 @@ using VerifyBundle = std::function<decltype(assess_bundle)>;
 std::optional<ExitCode> judge_if_traces(const std::vector<std::string>& paths, const std::string& suppress);
 using JudgeIfTraces = std::function<decltype(judge_if_traces)>;
 
+// As ReplayMaker has them.
+std::vector<CaseInfo> find_replays(const std::vector<std::string>& folders);
+ReplayCase make_replay(const CaseInfo& found, const Platform& platform);
+
 Subcommand add_certify_command(CLI::App& app, const std::vector<std::string>& command_line);
 Subcommand add_claims_command(CLI::App& app);
 Subcommand add_compare_command(CLI::App& app, const VerifyBundle& verify);
-Subcommand add_ctest_command(CLI::App& app, const RunCase& run_one);
+Subcommand add_ctest_command(CLI::App& app, const RunCase& run_one, const ReplayMaker& maker);
 Subcommand add_doctor_command(CLI::App& app);
 Subcommand add_exec_command(CLI::App& app);
 Subcommand add_explain_command(CLI::App& app);
@@ -30,7 +35,7 @@ Subcommand add_pair_command(CLI::App& app);
 Subcommand add_platform_command(CLI::App& app);
 Subcommand add_record_command(CLI::App& app);
 Subcommand add_report_command(CLI::App& app);
-Subcommand add_run_command(CLI::App& app, const RunCase& run_one);
+Subcommand add_run_command(CLI::App& app, const RunCase& run_one, const ReplayMaker& maker);
 Subcommand add_share_command(CLI::App& app);
 Subcommand add_trace_command(CLI::App& app);
 Subcommand add_verify_command(CLI::App& app);

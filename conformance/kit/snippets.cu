@@ -12,6 +12,7 @@ using namespace cts;
 #include "kit/snippets/await_flag.cuh"
 #include "kit/snippets/contest_total.cuh"
 #include "kit/snippets/copy_by_kernel.cuh"
+#include "kit/snippets/delay.cuh"
 #include "kit/snippets/fill_by_kernel.cuh"
 #include "kit/snippets/fill_from_host.cuh"
 #include "kit/snippets/fill_on_host.cuh"

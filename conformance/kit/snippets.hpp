@@ -14,6 +14,7 @@ cudaError_t copy_by_kernel(void* to, void* from, size_t size, cudaStream_t strea
 cudaError_t add_by_kernel(void* counter, size_t times, cudaStream_t stream);
 cudaError_t hold(void* flag, cudaStream_t stream);
 cudaError_t hold_on_host(void* flag, cudaStream_t stream);
+cudaError_t delay(size_t milliseconds, cudaStream_t stream);
 void release(void* flag);
 int is_reachable(void* pointer);
 void send_descriptor(int descriptor, int (*sockets)[2]);

@@ -8,6 +8,11 @@
 
 namespace cts {
 
+// Of the cases that are made from traces. No catalogue has them.
+inline constexpr std::string_view replay_area = "replay";
+
+inline bool is_replay(std::string_view id) { return id.substr(0, id.find('.')) == replay_area; }
+
 struct RoleInfo {
   std::string name{};
   Isolation isolation = Isolation::none;

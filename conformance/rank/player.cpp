@@ -189,8 +189,9 @@ class SupervisedRank final : public Rank {
     if (!environment(only_case_variable).empty()) fail("this rank was started for one case alone");
     channel_.next_round();
     introduce();
-    enter({channel_.config().roles.at(channel_.role())});
-    calls::replay(*channel_.config().replaying, *this);
+    const LaunchConfig& config = channel_.config();
+    enter({config.roles.at(channel_.role()), 0, {}, config.has, config.peers, config.pci});
+    calls::replay(*config.replaying, *this);
   }
 
   void introduce() {

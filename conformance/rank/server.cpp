@@ -4,7 +4,7 @@
 #include "base/sockets.hpp"
 #include "channel/step_exchange.hpp"
 #include "kit/driver.hpp"
-#include "kit/snippets.hpp"
+#include "rank/calls/comparison.hpp"
 #include "rank/calls/interpreter.hpp"
 #include "rank/layers.hpp"
 #include "rank/libraries.hpp"
@@ -16,26 +16,6 @@ namespace {
 using calls::Cell;
 using calls::load;
 using script::Helper;
-
-// As the snippet wrong_bytes, but it returns a refusal, says where the bytes first differ, and is quicker.
-StepAnswer compare_on_host(const void* data, std::size_t size, int seed) {
-  std::vector<std::uint8_t> seen(size);
-  StepAnswer answer{cudaMemcpy(seen.data(), data, size, cudaMemcpyDeviceToHost)};
-  std::array<std::uint8_t, 251 * 16> wanted{};  // a whole number of the data's periods
-  fill_on_host(wanted.data(), std::min(size, wanted.size()), seed);
-  for (std::size_t start = 0; start < size; start += wanted.size()) {
-    const std::size_t length = std::min(wanted.size(), size - start);
-    if (std::memcmp(&seen[start], wanted.data(), length) == 0) continue;
-    for (std::size_t index = 0; index < length; ++index) {
-      if (seen[start + index] == wanted[index] || answer.output++ > 0) continue;
-      answer.detail = fmt::format("the first is byte {}, which is {:#04x} and not {:#04x}", start + index,
-                                  seen[start + index], wanted[index]);
-    }
-  }
-  if (answer.output > 0)
-    answer.detail = fmt::format("{} of {} bytes are wrong; {}", answer.output, size, answer.detail);
-  return answer;
-}
 
 // The kit and the fault layer report to a rank. It never meets another.
 class ServingRank final : public Rank {
@@ -96,8 +76,11 @@ class ServingRank final : public Rank {
   }
 
   StepAnswer make(const script::Call& call) {
-    if (call.helper() == Helper::wrong_bytes)
-      return compare_on_host(argument<void*>(call, 0), argument<std::size_t>(call, 1), argument<int>(call, 2));
+    if (call.helper() == Helper::wrong_bytes) {
+      const auto wrong =
+          calls::compare_on_host(argument<void*>(call, 0), argument<std::size_t>(call, 1), argument<int>(call, 2));
+      return {.result = wrong.result, .output = wrong.count, .detail = wrong.detail};
+    }
     if (call.helper() == Helper::is_reachable) return {.output = interpreter_.make(call, 0)};
     StepAnswer answer{static_cast<int>(interpreter_.make(call, call.patience))};
     const auto written = variables_written(request_.step);

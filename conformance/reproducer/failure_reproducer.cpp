@@ -20,7 +20,8 @@ std::string architecture_of(const Platform& platform, const Round& round) {
 script::NeededGpus needed_gpus(const FailureReport& failure, const Round& round) {
   const Platform& platform = failure.plan.platform;
   const auto renumbers = [](const RoleInfo& role) { return role.visible == Visible::reversed; };
-  const bool uses_all = failure.info.shape == Shape::machine || std::ranges::any_of(failure.info.roles, renumbers);
+  const bool uses_all = (failure.info.shape == Shape::machine && !is_replay(failure.info.id)) ||
+                        std::ranges::any_of(failure.info.roles, renumbers);
   std::set<int> used;
   for (int gpu = 0; gpu < (uses_all ? platform.gpu_count() : round.pairs.empty() ? 1 : 0); ++gpu) used.insert(gpu);
   for (const Pair pair : round.pairs) used.insert({pair.source, pair.destination});

@@ -3,7 +3,9 @@
 #include "base/text.hpp"
 #include "model/schedule.hpp"
 #include "reproducer/failure_reproducer.hpp"
+#include "reproducer/script/findings.hpp"
 #include "reproducer/script/ordering.hpp"
+#include "reproducer/script/shrinking.hpp"
 #include "reproducer/shrink_search.hpp"
 #include "reproducer/walk_finding.hpp"
 #include "results/report/anonymiser.hpp"
@@ -196,19 +198,40 @@ void take_script_of_walk(ReportedRun& run, FailureReport& failure) {
   failure.info.claims = {};
 }
 
+// The rules have made its steps legal. Its other checks were made on other bytes, and so are no controls.
+void take_script_of_replay(const ReportedRun& run, FailureReport& failure) {
+  const Check lead = lead_check(failure.result);
+  if (!is_finding(lead)) fail("there is nothing to report: {} found nothing", failure.info.id);
+  script::Script script = up_to_step(run.folder().read_script(failure.info.id), lead.site);
+  auto* check = std::get_if<script::Check>(&script.steps.back().action);
+  auto* call = std::get_if<script::Call>(&script.steps.back().action);
+  if (check != nullptr && check->as_seen && lead.status == Status::fail) {
+    check->judgement = script::Judgement::contradiction;
+    check->seen = lead.value;
+    check->as_seen->are_equal = false;
+  } else if (call != nullptr && lead.status == Status::blocked) {
+    end_with_refusal(script, lead.call.result);
+  } else if (call != nullptr) {
+    call->purpose = CallPurpose::watched;
+  } else {
+    throw script::Inexpressible{"it did not stop at one of its calls"};
+  }
+  failure.script = without_controls(std::move(script));
+}
+
 }  // namespace
 
 ExitCode write_report(const ReportRequest& request) {
   const Installation installation;
   const fs::path out = request.destination;
-  const CaseInfo* info = find_case(installation.cases(), request.case_id);
+  ReportedRun run{request, installation};
+  const CaseInfo* info = run.plan().case_named(request.case_id, installation.cases());
   if (info == nullptr)
     fail("there is no case named {}; give one exact id, as `ipc-cts list` shows it", shell_word(request.case_id));
   for (const char* name : {"report.md", "repro.cu"}) {
     if (fs::exists(fs::symlink_status(out / name)))
       fail("{} already exists; name another folder", (out / name).string());
   }
-  ReportedRun run{request, installation};
   FailureReport failure{.plan = run.plan(), .info = *info, .version = version(), .identifies = request.identify};
   take_worst_repeat(run, failure);
   const Check& lead = lead_check(failure.result);
@@ -225,6 +248,9 @@ ExitCode write_report(const ReportRequest& request) {
 
   if (info->shape == Shape::walk) {
     take_script_of_walk(run, failure);
+  } else if (is_replay(info->id)) {
+    take_script_of_replay(run, failure);
+    if (request.shrink) shrink(failure, request, installation);
   } else {
     take_script_of_case(round, request, installation, failure);
   }

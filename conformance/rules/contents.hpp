@@ -25,6 +25,9 @@ struct Run {
   int value = 0;                           // its byte, or the phase of its first byte
   Promise promise = Promise::memset_sets;  // that wrong bytes here would most likely break
   bool is_checked = false;
+  // If the state names them: the operation that put the bytes here, and the one that made them up.
+  Id writer = 0;
+  Id origin = 0;
 
   // The part of it that lies in `window`, which it must overlap.
   [[nodiscard]] Run within(Extent window) const {
@@ -60,8 +63,8 @@ class Contents {
       Run* last = runs_.empty() ? nullptr : &runs_.back();
       const bool goes_on =
           last != nullptr && last->extent.end == run.extent.begin &&
-          std::tie(last->counts_up, last->promise, last->is_checked) ==
-              std::tie(run.counts_up, run.promise, run.is_checked) &&
+          std::tie(last->counts_up, last->promise, last->is_checked, last->writer, last->origin) ==
+              std::tie(run.counts_up, run.promise, run.is_checked, run.writer, run.origin) &&
           run.value == (run.counts_up ? (last->value + last->extent.size()) % counting_period : last->value);
       if (goes_on) {
         last->extent.end = run.extent.end;

@@ -239,7 +239,10 @@ class Effects {
       const Bytes shift = extent.begin - touches.back().extent.begin;
       run.extent = {run.extent.begin + shift, run.extent.end + shift};
       run.is_checked = op_.kind == Kind::read;
-      if (!run.is_checked) run.promise = promise;
+      if (run.is_checked) continue;
+      run.promise = promise;
+      if (state_.names_writers) run.writer = op_.id;
+      if (!op_.is_copy()) run.origin = run.writer;
     }
     contents.replace(extent, runs);
   }

@@ -128,6 +128,7 @@ struct State {
   bool orders_legacy_stream = true;  // with the blocking streams of its process, as documented
   // Without this it keeps only what a breach can depend on: no contents, and no work that touches nothing.
   bool predicts = true;
+  bool names_writers = false;  // of each run of bytes, which then stay apart
 
   std::map<Id, Process> processes{};
   std::map<Key, Works> streams{};  // what the next work of each comes after

@@ -31,7 +31,7 @@ CaseJournal::CaseJournal(const CaseInfo& info, int repeat, const Plan& plan, con
     : info_(info), repeat_(repeat), plan_(plan) {
   if (folder) {
     file_.emplace(folder->journal(info.id, repeat));
-    if (info.shape != Shape::walk) trace_.emplace(folder->trace(info.id, repeat), repeat == 1);
+    if (info.shape != Shape::walk && !is_replay(info.id)) trace_.emplace(folder->trace(info.id, repeat), repeat == 1);
     log_path_ = folder->log(info.id, repeat);
   }
   note(opening_record(info));

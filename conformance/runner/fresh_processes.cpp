@@ -30,6 +30,7 @@ class FreshProcesses final : public ProcessPolicy {
     for (const CaseRound& one : rounds) plain.push_back(one.round);
     LaunchConfig config = launch_config_for(plan_, rounds.front().repeat, std::move(plain));
     config.subject = info_.id;
+    if (is_replay(info_.id)) config.replaying = {folder_.read_script(info_.id), plan_.timeout};
     config.peers = peers_for(info_, plan_.platform);
     config.stuck_calls = folder_.stuck_calls();
     for (std::size_t role = 0; role < info_.roles.size(); ++role) {

@@ -115,13 +115,19 @@ inline void add_fault(CLI::App& parser, Plan& asked) {
   add_text(parser, "--fault", asked.fault, "NAME", "Inject a fault, to see the suite catch it");
 }
 
+inline void add_replays(CLI::App& parser, std::vector<std::string>& folders) {
+  parser.add_option("--replay", folders, "Play a traced job's sharing as a case; a trace, or a folder of them")
+      ->type_name("TRACE_DIR")
+      ->allow_extra_args(false);
+}
+
 inline void add_disruptive(CLI::App& parser, Plan& asked) {
   parser.add_flag("--disruptive", asked.disruptive, "Include the cases that fault a GPU or use up a resource");
 }
 
 // ctest takes no options of ours, so each of these has a variable. It then stands for the option in other commands too.
-inline constexpr std::array options_with_variables{"--expected", "--profile", "--sim",      "--topology",
-                                                   "--timeout",  "--fault",   "--launcher", "--out"};
+inline constexpr std::array options_with_variables{"--expected", "--profile",  "--sim", "--topology", "--timeout",
+                                                   "--fault",    "--launcher", "--out", "--replay"};
 
 inline std::string variable_for(const std::string& option) {
   return "IPC_CTS_" + boost::to_upper_copy(option.substr(2));

@@ -94,7 +94,7 @@ bool run_plan(const Plan& plan, const Expectations& expectations, const Target& 
     const std::string& id = plan.cases[index % plan.cases.size()];
     const int repeat = static_cast<int>(index / plan.cases.size()) + 1;
     if (folder.has_started(id, repeat)) continue;
-    const CaseInfo* info = find_case(target.installation().cases(), id);
+    const CaseInfo* info = plan.case_named(id, target.installation().cases());
     if (info == nullptr) fail("the plan names {}, which is no case", id);
     run_one(*info, repeat, plan, target, folder);
     const CaseResult result = judge_case(folder.read_case(id, repeat), expectations, plan.platform);

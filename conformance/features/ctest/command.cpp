@@ -15,6 +15,7 @@ namespace {
 struct CtestOptions {
   Plan asked = default_plan();
   std::string folder;
+  std::vector<std::string> traces;
   std::vector<std::string> words;
 };
 
@@ -28,6 +29,7 @@ CtestOptions with_whole_paths(CtestOptions options) {
   }
   if (auto& launcher = options.asked.launcher; !launcher.empty() && contains(launcher.front(), '/'))
     launcher.front() = (fs::path{environment("PWD")} / launcher.front()).lexically_normal();
+  for (std::string& trace : options.traces) trace = (fs::path{environment("PWD")} / trace).lexically_normal();
   return options;
 }
 
@@ -43,7 +45,7 @@ Expectations expectations_for_one_case(const Installation& installation, const R
   return expectations;
 }
 
-ExitCode set_up(const Installation& installation, const CtestOptions& options) {
+ExitCode set_up(const Installation& installation, const CtestOptions& options, const ReplayMaker& maker) {
   const ResultsFolder folder{options.folder};
   if (options.asked.sim.empty()) start_keep_alive_holder(installation, options.folder, options.asked.ctest_run);
   // ctest --repeat repeats the set-up too.
@@ -52,12 +54,21 @@ ExitCode set_up(const Installation& installation, const CtestOptions& options) {
   clear_for_ctest(folder);  // first, so that a failed set-up cannot leave old results to be judged
   Expectations expectations = installation.expectations(options.asked.expected);
   auto cases = select_cases(installation.cases(), {}, Profile::full, false);
-  const auto selected = tests_selected_by_ctest(test_declarations(installation, options.folder, options.asked.profile));
-  std::erase_if(cases, [&](const CaseInfo& info) { return !contains(selected, info.id); });
+  auto replays = maker.find(options.traces);
+  const auto selected =
+      tests_selected_by_ctest(test_declarations(installation, replays, options.folder, options.asked.profile));
+  const auto is_left_out = [&](const CaseInfo& info) { return !contains(selected, info.id); };
+  std::erase_if(cases, is_left_out);
+  // A replay is made here, so it is made too if the selection is not known.
+  if (!selected.empty()) std::erase_if(replays, is_left_out);
   Plan plan = make_plan(options.asked, cases, Target{installation, target_of(options.asked)});
+  plan.replays = replays;
+  const auto made = make_replays(plan, maker);
+  if (selected.empty()) plan.cases.clear();
   for (const CaseInfo& info : cases) plan.profile = std::max(plan.profile, info.profile);
   installation.match_file(expectations, plan);
   begin_folder(folder, plan, expectations);
+  store_replays(made, folder);
   if (plan.expected.empty()) write_file(match_note(folder), expectations.file ? expectations.file->name : "");
   print_heading(plan, expectations);
   return ExitCode::green;
@@ -93,7 +104,7 @@ ExitCode run_test(const Installation& installation, const ResultsFolder& folder,
   const Descriptor lock = folder.lock();
   const fs::path halt_note = folder.file(RunFile::halted);
   if (const auto reason = try_read(halt_note)) fail("not run: {}", *reason);
-  const CaseInfo info = matching(installation.cases(), {id}).front();
+  const CaseInfo info = matching(is_replay(id) ? plan.replays : installation.cases(), {id}).front();
   const Expectations expectations = expectations_for_one_case(installation, folder, plan);
   int repeat = 1;
   while (folder.has_started(info.id, repeat)) ++repeat;  // ctest --repeat
@@ -120,14 +131,15 @@ ExitCode run_test(const Installation& installation, const ResultsFolder& folder,
   return code == ExitCode::unjudged && results.front().verdict == Verdict::uncovered ? ExitCode::skipped : code;
 }
 
-ExitCode execute(const CtestOptions& options, const RunCase& run_one) {
+ExitCode execute(const CtestOptions& options, const RunCase& run_one, const ReplayMaker& maker) {
   const Installation installation;
   const std::string& step = options.words.front();
   if (step == "discover") {
-    emit(test_declarations(installation, options.folder, options.asked.profile));
+    emit(test_declarations(installation, maker.find(with_whole_paths(options).traces), options.folder,
+                           options.asked.profile));
     return ExitCode::green;
   }
-  if (step == "setup") return set_up(installation, with_whole_paths(options));
+  if (step == "setup") return set_up(installation, with_whole_paths(options), maker);
   if (step == "keep") {
     hold_keep_alive(Target{installation, TargetOptions{}}, options.asked.ctest_run, options.words.back());
     return ExitCode::green;
@@ -148,7 +160,7 @@ ExitCode execute(const CtestOptions& options, const RunCase& run_one) {
 
 }  // namespace
 
-Subcommand add_ctest_command(CLI::App& app, const RunCase& run_one) {
+Subcommand add_ctest_command(CLI::App& app, const RunCase& run_one, const ReplayMaker& maker) {
   CLI::App& parser = *app.add_subcommand("ctest", "A step of a ctest run");
   const auto options = std::make_shared<CtestOptions>();
   parser.group("");
@@ -156,12 +168,13 @@ Subcommand add_ctest_command(CLI::App& app, const RunCase& run_one) {
   parser.add_option("--run", options->asked.ctest_run);
   add_profile(parser, options->asked);
   add_expected(parser, options->asked.expected);
+  add_replays(parser, options->traces);
   add_fault(parser, options->asked);
   add_target(parser, options->asked);
   add_timeout(parser, options->asked);
   parser.add_option("STEP", options->words)->required();
   read_variables(parser);
-  return {parser, [options, run_one] { return execute(*options, run_one); }, AnswerIs::in_files};
+  return {parser, [options, run_one, maker] { return execute(*options, run_one, maker); }, AnswerIs::in_files};
 }
 
 }  // namespace cts

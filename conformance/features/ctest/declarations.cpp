@@ -38,7 +38,8 @@ std::string labels_of(const CaseInfo& info) {
 
 }  // namespace
 
-std::string test_declarations(const Installation& installation, const std::string& folder, Profile asked) {
+std::string test_declarations(const Installation& installation, const std::vector<CaseInfo>& replays,
+                              const std::string& folder, Profile asked) {
   const std::string command = fmt::format("{} ctest --out {} --run {}", cmake_string(installation.program()),
                                           cmake_string(folder), random_name());
   // The supervisor keeps the deadlines. ctest's own limit would cut a sweep short that is recovering from hangs.
@@ -50,7 +51,9 @@ std::string test_declarations(const Installation& installation, const std::strin
   std::vector<std::string> conditions{request.reruns_failed ? "1" : "0"};
   std::string within;
   std::string beyond;
-  for (const CaseInfo& info : installation.cases()) {
+  std::vector<CaseInfo> cases = installation.cases();
+  cases.insert(cases.end(), replays.begin(), replays.end());
+  for (const CaseInfo& info : cases) {
     if (info.disruptive) {
       if (std::ranges::any_of(request.names, [&](const auto& one) { return spells_out(one, info); }))
         fail("ctest runs no disruptive case. Use `ipc-cts run {} --disruptive`", info.id);

@@ -28,7 +28,8 @@ std::vector<std::string> tests_selected_by_ctest(const std::string& declarations
 
 // CMake code that declares a set-up, a test for each case of the profile, and a summary. It declares the other cases
 // too if ctest was asked for one of them, by its name or by its profile's label.
-std::string test_declarations(const Installation& installation, const std::string& folder, Profile asked);
+std::string test_declarations(const Installation& installation, const std::vector<CaseInfo>& replays,
+                              const std::string& folder, Profile asked);
 
 // The results folder that ctest uses again and again. Its plan says which run of ctest wrote it, if one did.
 bool was_set_up_by(const ResultsFolder& folder, const std::string& run);

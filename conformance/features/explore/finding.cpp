@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "features/explore/result_checker.hpp"
+#include "reproducer/script/findings.hpp"
 #include "reproducer/script/ordering.hpp"
 #include "rules/rules.hpp"
 
@@ -11,23 +12,6 @@ using script::Condition;
 using script::Number;
 using script::Type;
 using script::Value;
-
-// A layer may return a number that has no name.
-Number number_of(const CallResult& result, Type type) {
-  const int value = result.number.value_or(0);
-  if (result.name.starts_with("cudaError") || result.name.starts_with("CUDA_ERROR_")) return {value, {result.name}};
-  return {.value = value, .enumeration = type == Type::driver_result ? "CUresult" : "cudaError_t"};
-}
-
-// That helper gives up if its copy is refused, so the copy takes its place.
-Call copy_made_by(const Call& comparison, const std::string& role, Id op, script::Steps& steps) {
-  const script::Variable host = spare_variable(Type::pointer, op);
-  Call allocation = script::helper_call(script::Helper::malloc, {comparison.arguments[1]});
-  allocation.result = host;
-  steps.push_back({role, allocation});
-  return {"cudaMemcpy",
-          {Value{host}, comparison.arguments[0], comparison.arguments[1], Number{2, {"cudaMemcpyDeviceToHost"}}}};
-}
 
 Condition condition_of_wrong_answer(const PlannedStep& planned, Id op, Call& call) {
   if (planned.want == Want::data || planned.want == Want::unmapped) {
@@ -44,27 +28,15 @@ Condition condition_of_wrong_answer(const PlannedStep& planned, Id op, Call& cal
   return {Value{variables_written(planned.step).at(0)}, planned.wanted, planned.want == Want::new_handle};
 }
 
-void add_failing_step(const Mismatch& mismatch, Id op, script::Steps& steps) {
+void add_failing_step(const Mismatch& mismatch, Id op, script::Script& script) {
   const std::string& role = mismatch.planned.step.role;
-  Call call = mismatch.call();
-  if (mismatch.failure == Failure::hang || mismatch.failure == Failure::crash) {
-    call.purpose = CallPurpose::watched;
-    return steps.push_back({role, call});
-  }
-  script::Check check{mismatch.function(), script::Judgement::contradiction, mismatch.wanted, mismatch.seen};
-  if (mismatch.failure == Failure::refusal) {
-    if (call.helper() == script::Helper::wrong_bytes) call = copy_made_by(call, role, op, steps);
-    if (call.purpose != CallPurpose::polled) call.purpose = CallPurpose::examined;
-    call.result = spare_variable(is_driver_call(call) ? Type::driver_result : Type::runtime_result, op);
-    call.returned = number_of(*mismatch.result, call.result->type);
-    check.judgement = script::Judgement::refusal;
-    check.as_seen = Condition{Value{*call.result}, *call.returned};
-  } else {
-    check.name = name_of(*mismatch.planned.promise);
-    check.as_seen = condition_of_wrong_answer(mismatch.planned, op, call);
-  }
-  steps.push_back({role, call});
-  steps.push_back({role, check});
+  script.steps.push_back({role, mismatch.call()});
+  auto& call = std::get<Call>(script.steps.back().action);
+  if (mismatch.failure == Failure::refusal) return end_with_refusal(script, *mismatch.result);
+  if (mismatch.failure != Failure::wrong_answer) return void(call.purpose = CallPurpose::watched);
+  const Condition condition = condition_of_wrong_answer(mismatch.planned, op, call);
+  script.steps.push_back({role, script::Check{name_of(*mismatch.planned.promise), script::Judgement::contradiction,
+                                              mismatch.wanted, mismatch.seen, condition}});
 }
 
 }  // namespace
@@ -80,7 +52,7 @@ script::Script script_of(const Finding& finding) {
     }
     apply(op, state);
   }
-  add_failing_step(finding.mismatch, finding.operations.back().id, script.steps);
+  add_failing_step(finding.mismatch, finding.operations.back().id, script);
   return tidied(std::move(script));
 }
 

@@ -3,10 +3,13 @@
 #include <csignal>
 #include <utility>
 
+#include "calls/constants.hpp"
+
 namespace cts::explore {
 namespace {
 
 using script::Argument;
+using script::constant, script::pool_descriptor, script::pool_location, script::vmm_descriptor, script::vmm_location;
 using script::Helper;
 using script::Number;
 using script::Type;
@@ -19,24 +22,6 @@ enum class Slot { first, second, spare, count };
 
 Variable variable(Type type, Id op, Slot slot = Slot::first) {
   return {type, static_cast<std::uint64_t>(op * static_cast<int>(Slot::count) + static_cast<int>(slot))};
-}
-
-Number constant(std::int64_t value, std::string name) { return {value, {std::move(name)}}; }
-
-// The supervisor has no header of CUDA. A test compares these with the real ones.
-const Number pool_descriptor = constant(1, "cudaMemHandleTypePosixFileDescriptor");
-const Number vmm_descriptor = constant(1, "CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR");
-const Number pool_location = constant(1, "cudaMemLocationTypeDevice");
-const Number vmm_location = constant(1, "CU_MEM_LOCATION_TYPE_DEVICE");
-
-Number pool_access(Access access) {
-  return constant(static_cast<int>(access),
-                  access == Access::none ? "cudaMemAccessFlagsProtNone" : "cudaMemAccessFlagsProtReadWrite");
-}
-
-Number vmm_access(Access access) {
-  const char* ending = access == Access::none ? "NONE" : access == Access::read ? "READ" : "READWRITE";
-  return constant(static_cast<int>(access), std::string{"CU_MEM_ACCESS_FLAGS_PROT_"} + ending);
 }
 
 class Lowering {
@@ -81,7 +66,7 @@ class Lowering {
   void open() {
     const View* view = find_in(state_.views, key_);
     const Value handle{variable(Type::memory_handle, view != nullptr ? view->handle : memory().handle)};
-    call("cudaIpcOpenMemHandle", {out(Type::pointer), handle, constant(1, "cudaIpcMemLazyEnablePeerAccess")});
+    call("cudaIpcOpenMemHandle", {out(Type::pointer), handle, script::lazy_peer_access});
     if (view != nullptr) steps_.back().wanted = pointer();
   }
 
@@ -95,12 +80,8 @@ class Lowering {
   void use_pool() {
     switch (op_.kind) {
       case Kind::create_pool:
-        return call(
-            "cudaMemPoolCreate",
-            {out(Type::pool), define(Type::pool_properties, {{"allocType", constant(1, "cudaMemAllocationTypePinned")},
-                                                             {"handleTypes", pool_descriptor},
-                                                             {"location.type", pool_location},
-                                                             {"location.id", gpu()}})});
+        return call("cudaMemPoolCreate",
+                    {out(Type::pool), define(Type::pool_properties, script::pool_properties(gpu()))});
       case Kind::import_pool: {
         const Id owner = state_.pools.at(op_.object).owner;
         call("cudaMemPoolExportToShareableHandle",
@@ -109,16 +90,13 @@ class Lowering {
              {out(Type::pool), pass_descriptor(owner), pool_descriptor, Number{0}});
         return close_descriptors(owner);
       }
-      case Kind::grant_pool: {
-        const auto grant = define(
-            Type::pool_access,
-            {{"location.type", pool_location}, {"location.id", gpu()}, {"flags", pool_access(Access{op_.value})}});
-        return call("cudaMemPoolSetAccess", {pool(op_.object), grant, Number{1}});
-      }
+      case Kind::grant_pool:
+        return call("cudaMemPoolSetAccess",
+                    {pool(op_.object), define(Type::pool_access, script::pool_grant(gpu(), op_.value)), Number{1}});
       case Kind::ask_pool_grant:
         call("cudaMemPoolGetAccess", {out(Type::access_flags), pool(op_.object),
-                                      define(Type::location, {{"type", pool_location}, {"id", gpu()}})});
-        steps_.back().wanted = pool_access(prediction_.access);
+                                      define(Type::location, {{"type", pool_location}, {"id", Number{gpu()}}})});
+        steps_.back().wanted = script::pool_access(static_cast<int>(prediction_.access));
         return;
       case Kind::trim_pool: return call("cudaMemPoolTrimTo", {pool(op_.object), Number{0}});
       case Kind::destroy_pool: return call("cudaMemPoolDestroy", {pool(op_.object)});
@@ -135,13 +113,9 @@ class Lowering {
   void use_vmm() {
     const Number zero{0};
     switch (op_.kind) {
-      case Kind::create_physical: {
-        const auto properties = define(Type::vmm_properties, {{"type", constant(1, "CU_MEM_ALLOCATION_TYPE_PINNED")},
-                                                              {"requestedHandleTypes", vmm_descriptor},
-                                                              {"location.type", vmm_location},
-                                                              {"location.id", gpu()}});
-        return call("cuMemCreate", {out(Type::allocation), Number{op_.size}, properties, zero});
-      }
+      case Kind::create_physical:
+        return call("cuMemCreate", {out(Type::allocation), Number{op_.size},
+                                    define(Type::vmm_properties, script::vmm_properties(gpu())), zero});
       case Kind::import_physical:
         call("cuMemExportToShareableHandle",
              {out(Type::descriptor), Value{variable(Type::allocation, op_.object)}, vmm_descriptor, zero},
@@ -164,24 +138,19 @@ class Lowering {
     const Value start = address(view.reservation, view.offset);
     const Number size{state_.memories.at(view.memory).size};
     if (op_.kind == Kind::unmap) return call("cuMemUnmap", {start, size});
-    if (op_.kind == Kind::grant) {
-      const auto grant =
-          define(Type::vmm_access,
-                 {{"location.type", vmm_location}, {"location.id", gpu()}, {"flags", vmm_access(Access{op_.value})}});
-      return call("cuMemSetAccess", {start, size, grant, Number{1}});
-    }
+    if (op_.kind == Kind::grant)
+      return call("cuMemSetAccess",
+                  {start, size, define(Type::vmm_access, script::vmm_grant(gpu(), op_.value)), Number{1}});
     call("cuMemGetAccess",
-         {out(Type::long_integer), define(Type::vmm_location, {{"type", vmm_location}, {"id", gpu()}}), start});
-    steps_.back().wanted = vmm_access(prediction_.access);
+         {out(Type::long_integer), define(Type::vmm_location, {{"type", vmm_location}, {"id", Number{gpu()}}}), start});
+    steps_.back().wanted = script::vmm_access(static_cast<int>(prediction_.access));
   }
 
   void use_stream() {
     const Variable flag = variable(Type::pointer, op_.process, Slot::second);
     switch (op_.kind) {
       case Kind::create_stream:
-        return call(
-            "cudaStreamCreateWithFlags",
-            {out(Type::stream), constant(op_.value, op_.value == 0 ? "cudaStreamDefault" : "cudaStreamNonBlocking")});
+        return call("cudaStreamCreateWithFlags", {out(Type::stream), script::stream_flags(op_.value)});
       case Kind::destroy_stream: return call("cudaStreamDestroy", {stream()});
       case Kind::query_stream: return call("cudaStreamQuery", {stream()});
       case Kind::wait_for_stream: return call("cudaStreamSynchronize", {stream()});
@@ -224,7 +193,7 @@ class Lowering {
       case Kind::upload: return help(Helper::fill_from_host, {to, size, counting, stream()});
       case Kind::copy:
         return call("cudaMemcpyAsync",
-                    {to, pointer(op_.other, op_.other_offset), size, constant(4, "cudaMemcpyDefault"), stream()});
+                    {to, pointer(op_.other, op_.other_offset), size, script::any_direction, stream()});
       case Kind::copy_by_kernel:
         return help(Helper::copy_by_kernel, {to, pointer(op_.other, op_.other_offset), size, stream()});
       default: break;
@@ -282,7 +251,7 @@ class Lowering {
 
   [[nodiscard]] script::Address out(Type type) const { return {variable(type, op_.id), true}; }
   [[nodiscard]] const Memory& memory() const { return state_.memories.at(op_.object); }
-  [[nodiscard]] Number gpu() const { return {state_.processes.at(op_.process).gpu}; }
+  [[nodiscard]] int gpu() const { return state_.processes.at(op_.process).gpu; }
   [[nodiscard]] Value pool(Id id) const {
     return {variable(Type::pool, state_.pool_handles.at({op_.process, id}).name)};
   }
@@ -300,7 +269,7 @@ class Lowering {
 
   [[nodiscard]] Argument stream() const {
     if (op_.stream == legacy_stream) return script::null_pointer();
-    if (op_.stream == per_thread_stream) return constant(2, "cudaStreamPerThread");
+    if (op_.stream == per_thread_stream) return script::per_thread_stream;
     return Value{variable(Type::stream, op_.stream)};
   }
 

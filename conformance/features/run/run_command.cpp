@@ -11,6 +11,7 @@ struct RunOptions {
   Plan asked = default_plan();
   std::vector<std::string> globs;
   std::vector<std::string> excluded_globs;
+  std::vector<std::string> traces;
   std::string folder;
   bool resume = false;
 };
@@ -21,6 +22,7 @@ void require_same_options(const CLI::App& parser, const RunOptions& options, con
   const auto selects_the_same = [&] {
     auto cases = select_cases(installation.cases(), options.globs, plan.profile, plan.disruptive);
     exclude_cases(cases, installation.cases(), plan.excluded);
+    cases.insert(cases.end(), plan.replays.begin(), plan.replays.end());
     return std::ranges::equal(cases, plan.cases, {}, &CaseInfo::id);
   };
   const auto excludes_the_same = [&] {
@@ -37,6 +39,8 @@ void require_same_options(const CLI::App& parser, const RunOptions& options, con
   require_unchanged(parser, "GLOB", options.globs.empty() || selects_the_same());
   require_unchanged(parser, "--expected", asked.expected.empty() || expects_the_same());
   require_unchanged(parser, "--exclude", excludes_the_same());
+  require_unchanged(parser, "--replay",
+                    std::ranges::equal(asked.replays, plan.replays, {}, &CaseInfo::id, &CaseInfo::id));
   require_unchanged(parser, "--require", asked.required == plan.required);
   require_unchanged(parser, "--profile", asked.profile == plan.profile);
   require_unchanged(parser, "--seed", asked.seed == plan.seed);
@@ -57,9 +61,10 @@ ExitCode carry_out(const Plan& plan, const Expectations& expectations, const Tar
   return !finished && code != ExitCode::red ? ExitCode::unjudged : code;
 }
 
-ExitCode execute(const RunOptions& options, const CLI::App& parser, const RunCase& run_one) {
+ExitCode execute(RunOptions options, const CLI::App& parser, const RunCase& run_one, const ReplayMaker& maker) {
   refuse_other_variables(parser);
   const Installation installation;
+  options.asked.replays = maker.find(options.traces);
   const Plan& asked = options.asked;
   if (options.resume) {
     if (options.folder.empty()) fail("--resume needs --out");
@@ -74,6 +79,7 @@ ExitCode execute(const RunOptions& options, const CLI::App& parser, const RunCas
   }
   // All that can be refused is, before the GPU is touched or a folder is made.
   auto cases = select_cases(installation.cases(), options.globs, asked.profile, asked.disruptive);
+  if (options.globs.empty() && !asked.replays.empty()) cases.clear();
   const auto excluded = exclude_cases(cases, installation.cases(), options.excluded_globs);
   [[maybe_unused]] const Requirements understood{asked.required};
   Expectations expectations = installation.expectations(asked.expected);
@@ -83,17 +89,19 @@ ExitCode execute(const RunOptions& options, const CLI::App& parser, const RunCas
   const auto keep_alive = target.start_keep_alive();
   Plan plan = make_plan(asked, cases, target);
   plan.excluded = excluded;
+  const auto replays = make_replays(plan, maker);
   installation.match_file(expectations, plan);
   const ResultsFolder folder = options.folder.empty() ? ResultsFolder::named_by_time() : ResultsFolder{options.folder};
   const Descriptor lock = folder.lock();
   folder.require_unused();
   begin_folder(folder, plan, expectations);
+  store_replays(replays, folder);
   return carry_out(plan, expectations, target, folder, run_one);
 }
 
 }  // namespace
 
-Subcommand add_run_command(CLI::App& app, const RunCase& run_one) {
+Subcommand add_run_command(CLI::App& app, const RunCase& run_one, const ReplayMaker& maker) {
   CLI::App& parser = *app.add_subcommand("run", "Run cases and judge them");
   const auto options = std::make_shared<RunOptions>();
   Plan& asked = options->asked;
@@ -102,6 +110,7 @@ Subcommand add_run_command(CLI::App& app, const RunCase& run_one) {
       ->type_name("GLOB")
       ->allow_extra_args(false);
   add_text(parser, "--require", asked.required, "LIST", "Red without these: " + requirement_list);
+  add_replays(parser, options->traces);
   add_profile(parser, asked);
   add_expected(parser, asked.expected);
   add_text(parser, "--out", options->folder, "DIR", "A new folder for the results (under ./ipc-cts-results)");
@@ -114,7 +123,8 @@ Subcommand add_run_command(CLI::App& app, const RunCase& run_one) {
   add_fault(parser, asked);
   add_target(parser, asked);
   read_variables(parser);
-  return {parser, [options, &parser, run_one] { return execute(*options, parser, run_one); }, AnswerIs::in_files};
+  return {parser, [options, &parser, run_one, maker] { return execute(*options, parser, run_one, maker); },
+          AnswerIs::in_files};
 }
 
 }  // namespace cts

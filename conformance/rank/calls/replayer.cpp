@@ -6,6 +6,7 @@
 
 #include "kit/calls.hpp"
 #include "kit/snippets.hpp"
+#include "rank/calls/comparison.hpp"
 #include "rank/calls/interpreter.hpp"
 
 namespace cts::calls {
@@ -37,8 +38,9 @@ class Replayer {
   void play() {
     const script::Steps& steps = config_.script.steps;
     for (std::size_t index = 0; index < steps.size(); ++index) {
-      if (index > 0 && steps[index].role != steps[index - 1].role) rank_.meet("turn");
+      if (index > 0 && steps[index].role != steps[index - 1].role) rank_.meet("turn", Site{"a turn", 0});
       if (steps[index].role != rank_.role()) continue;
+      site_.line = static_cast<int>(index) + 1;
       std::visit([&](const auto& action) { take(action); }, steps[index].action);
     }
     rank_.meet("end");
@@ -47,6 +49,7 @@ class Replayer {
 
  private:
   void take(const script::Call& call) {
+    rank_.step(call.function.c_str(), site_, true);
     if (call.helper() == Helper::exit || call.helper() == Helper::raise) rank_.may_end();
     if (call.helper() == Helper::send_descriptor) return send_descriptor(call);
     const bool is_watched = call.purpose == CallPurpose::watched;
@@ -59,12 +62,18 @@ class Replayer {
       set_alarm(0);
       rank_.check("finding", "", {.agrees = true});
     }
-    if (call.purpose == CallPurpose::required && result != 0)
-      block(call.function, std::to_string(result), Site{}, static_cast<int>(result));
+    if (call.purpose == CallPurpose::required) require_success(call, result);
     if (call.result) interpreter_.assign(*call.result, result);
     for (const script::Variable written : variables_written(script::Step{"", call})) {
       if (is_handle(written.type)) rank_.send(message_for(written), interpreter_.evaluate(script::Value{written}));
     }
+  }
+
+  void require_success(const script::Call& call, std::int64_t result) const {
+    const auto* size = call.arguments.size() > 1 ? std::get_if<script::Number>(&call.arguments[1]) : nullptr;
+    const auto bytes = static_cast<std::size_t>(size != nullptr ? size->value : 0);
+    if (gives_driver_result(call)) return must(static_cast<CUresult>(result), call.function.c_str(), bytes, site_);
+    must(static_cast<cudaError_t>(result), call.function.c_str(), bytes, site_);
   }
 
   void take(const script::Definition& definition) { interpreter_.define(definition); }
@@ -73,15 +82,33 @@ class Replayer {
     const script::Condition& condition = check.as_seen.value();
     const Cell left = interpreter_.evaluate(condition.left);
     const bool is_as_seen = are_equal(condition, left, interpreter_.evaluate(condition.right)) == condition.are_equal;
+    if (check.judgement == script::Judgement::control) return report(check, is_as_seen, left);
     if (check.judgement == script::Judgement::refusal && !is_as_seen && load<int>(left) != 0)
       rank_.give_up("the call was refused in another way");
     rank_.check("finding", "", {.agrees = !is_as_seen});
+  }
+
+  // A traced job's replay is a case, whose checks are of results and of the bytes that were compared last.
+  void report(const script::Check& check, bool holds, const Cell& left) {
+    if (holds && !passed_.emplace(check.pair, check.name).second) return;
+    rank_.about(check.pair);
+    if (check.via) rank_.via(*check.via);
+    const Finding finding = check.via ? of_data(that(holds, check.wanted, "wrong bytes", wrong_.detail))
+                                      : succeeds(load<cudaError_t>(left));
+    rank_.check(check.name, check.claim, finding, site_);
+    rank_.about({});
   }
 
   void take(const auto& /*only_in_traces*/) { fail("a script has a step that cannot be replayed"); }
 
   std::int64_t make(const script::Call& call) {
     const auto first = [&] { return interpreter_.evaluate(call.arguments.at(0)); };
+    if (call.helper() == Helper::wrong_bytes) {
+      wrong_ = compare_on_host(load<void*>(first()), load<std::size_t>(interpreter_.evaluate(call.arguments.at(1))),
+                               load<int>(interpreter_.evaluate(call.arguments.at(2))));
+      must(wrong_.result, "cudaMemcpy", 0, site_);
+      return wrong_.count;
+    }
     if (call.helper() == Helper::hold || call.helper() == Helper::hold_on_host) held_.insert(load<void*>(first()));
     if (call.helper() == Helper::release) held_.erase(load<void*>(first()));
     if (call.function == "cudaSetDevice") gpus_.insert(load<int>(first()));
@@ -121,6 +148,9 @@ class Replayer {
   Interpreter interpreter_{[this](script::Variable handle) { return rank_.receive<Cell>(message_for(handle)); }};
   std::set<void*> held_;
   std::set<int> gpus_;
+  Site site_{script::step_site, 0};
+  WrongBytes wrong_;
+  std::set<std::pair<std::optional<Pair>, std::string>> passed_;
 };
 
 }  // namespace

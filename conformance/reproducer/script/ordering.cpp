@@ -144,8 +144,8 @@ Script tidied(Script script) {
     for (const Variable variable : variables_read(step)) read.insert(variable);
     if (launches_a_kernel(step)) launching.insert(step.role);
   }
-  const bool holds =
-      script.calls(Helper::hold) || script.calls(Helper::hold_on_host) || script.calls(Helper::await_flag);
+  const bool holds = script.calls(Helper::hold) || script.calls(Helper::hold_on_host) ||
+                     script.calls(Helper::await_flag) || script.calls(Helper::delay);
   std::erase_if(script.steps, [&](const Step& step) {
     return step.helper() == Helper::load_kernels && !(holds && launching.contains(step.role));
   });

@@ -73,6 +73,8 @@ void note_checks(Facts& facts) {
     for (const Check& check : result.checks) {
       // A lost round of many pairs is retried pair by pair, and those rounds tell where the failure lies.
       if (!is_failure(check.status) || (!check.pair && !check.round.empty())) continue;
+      // A replay's bytes may have crossed several links.
+      if (!check.pair && check.is_wrong_data && is_replay(result.run.id)) continue;
       if (!check.crosses_link() && check.verdict != Verdict::known) facts.local_failures.push_back({&result, &check});
       if (check.pair && check.mechanism && !check.is_relied_on) note_transfer(facts, check, *check.pair, wedged);
     }

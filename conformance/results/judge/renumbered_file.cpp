@@ -41,8 +41,9 @@ ExpectedFile renumbered(ExpectedFile file, const Platform& platform, const std::
     const std::string label = key.substr(start, key.find('/', start) - start);
     std::string name = key;
     if (pairs.contains(label)) {
-      const CaseInfo& info = *find_case(cases, key.substr(0, start - 1));
-      name.replace(start, label.size(), stand_in_for(pairs.at(label), info, platform).label());
+      const CaseInfo* info = find_case(cases, key.substr(0, start - 1));
+      name.replace(start, label.size(),
+                   (info != nullptr ? stand_in_for(pairs.at(label), *info, platform) : pairs.at(label)).label());
     }
     file.lines[name] = std::move(line);
   }

@@ -58,7 +58,11 @@ struct Plan {
   std::string required{};                     // the value of `run --require`
   std::vector<std::string> launcher{};        // the command that starts each rank
   std::vector<std::string> bypassed{};        // the platform's layers that see no CUDA call, because of the simulator
+  std::vector<CaseInfo> replays{};            // those of its cases that are made from traces
 
+  [[nodiscard]] const CaseInfo* case_named(const std::string& id, const std::vector<CaseInfo>& catalogue) const {
+    return find_case(is_replay(id) ? replays : catalogue, id);
+  }
   [[nodiscard]] std::uint64_t seed_of(int number) const { return seed + static_cast<std::uint64_t>(number - 1); }
 };
 

@@ -148,6 +148,7 @@ Plan Anonymiser::anonymous(Plan plan) {
   plan.platform.simulated = machine_without_name(plan.platform.simulated);
   if (!plan.topology.empty()) plan.topology = "topology.txt";
   if (!plan.expected.empty()) plan.expected = "expected.toml";
+  for (CaseInfo& replay : plan.replays) replay.source = "TRACE_DIR";
   std::string& kernel = plan.platform.host.kernel;
   kernel = kernel.substr(0, kernel.find_first_of("-+_"));  // Whoever builds a kernel chooses the rest.
   for (auto& [need, why] : plan.platform.lacks) why = without_names(why);

@@ -109,6 +109,8 @@ Json summary_json(const Results& results) {
             {"affected_clients", Json::array()},
             {"diagnosis", results.diagnosis}};
   if (!plan.excluded.empty()) json["excluded"] = plan.excluded;
+  for (const CaseInfo& replay : plan.replays)
+    json["replays"].push_back({{"id", replay.id}, {"trace", replay.source}, {"summary", replay.summary}});
   for (const Denial& one : results.unmet) json["unmet_requirements"].push_back(one.text);
   if (const auto& miss = results.near_miss)
     json["nearest_file"] = {{"file", miss->file}, {"differences", miss->differences}};

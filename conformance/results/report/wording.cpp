@@ -174,6 +174,7 @@ std::vector<Remark> remarks_on(const Results& results) {
 
 std::string repeat_command(const Plan& plan, const std::string& case_id, int repeat) {
   std::vector<std::string> words{"ipc-cts", "run", case_id, "--seed", std::to_string(plan.seed_of(repeat))};
+  if (const CaseInfo* replay = find_case(plan.replays, case_id)) words = {"ipc-cts", "run", "--replay", replay->source};
   if (const auto& budget = plan.exploring) {
     words = {"ipc-cts",
              "explore",

@@ -164,6 +164,16 @@ CaseRun ResultsFolder::read_case(const std::string& id, int repeat) const {
   return run;
 }
 
+void ResultsFolder::write_script(const std::string& id, const script::Script& script) const {
+  make_folder(path_ / script_files.folder);
+  write_file(path_ / script_files.of(id, 1), to_line({{"format", results_format}, {"script", script}}));
+}
+
+script::Script ResultsFolder::read_script(const std::string& id) const {
+  const fs::path stored = path_ / script_files.of(id, 1);
+  return json_as<script::Script>(read_stored_json(stored, results_format).value("script", Json{}), stored.string());
+}
+
 std::vector<std::string> ResultsFolder::stuck_calls() const {
   return split(try_read(file(RunFile::stuck_calls)).value_or(""), '\n');
 }

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "calls/script.hpp"
 #include "results/judge/results.hpp"
 #include "results/storage/journal.hpp"
 
@@ -55,6 +56,10 @@ class ResultsFolder {
   [[nodiscard]] fs::path log(const std::string& id, int repeat) const;
   [[nodiscard]] bool has_started(const std::string& id, int repeat) const;
   [[nodiscard]] CaseRun read_case(const std::string& id, int repeat) const;
+
+  // What a replay plays.
+  void write_script(const std::string& id, const script::Script& script) const;
+  [[nodiscard]] script::Script read_script(const std::string& id) const;
 
   // The calls that have waited for a latch so far. They are kept here because ctest runs each case in a new process.
   [[nodiscard]] std::vector<std::string> stuck_calls() const;

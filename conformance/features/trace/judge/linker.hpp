@@ -16,6 +16,7 @@ inline constexpr int invalid_device = 101;
 inline constexpr int already_mapped = 208;
 inline constexpr int not_peers = 217;
 inline constexpr int illegal_address = 700;
+inline constexpr int already_enabled = 704;
 inline constexpr int too_many_peers = 711;
 inline constexpr int launch_failure = 719;
 inline constexpr int not_permitted = 800;
