@@ -89,6 +89,10 @@ enum class Kind : std::uint16_t {
   module,    // its path; `object` tells versions of the file apart
   stack,     // frames, and then Python's traceback; `object` counts the frames
 
+  // `object` and `other` are the device and inode of /dev/shm, `size` is the user and `offset` the user's namespace,
+  // and `flags` is 1 under a seccomp filter.
+  surroundings,
+
   gpu = 10,  // `object` and `other` are its UUID
   context_created,
   context_destroyed,
@@ -192,6 +196,7 @@ struct Fields {
 inline constexpr std::size_t field_count = sizeof(Fields) / sizeof(Word);
 inline constexpr Word no_gpu = 0xffffffff;
 inline constexpr Word per_thread_stream = 2;  // and 0 or 1 is the legacy stream
+inline constexpr Word descriptor_handle = 1;
 inline constexpr Word fabric_handle = 8;
 
 // As a result: a query said "not ready", or the runtime made the call again.

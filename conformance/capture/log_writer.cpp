@@ -54,6 +54,20 @@ void identify(Identity& identity) {
   variable("IPC_CTS_ACTIVE_FAULT").copy(identity.fault.data(), identity.fault.size() - 1);
 }
 
+Entry surroundings() {
+  struct stat shm {};
+  struct stat users {};
+  stat("/dev/shm", &shm);
+  stat("/proc/self/ns/user", &users);
+  // A filter may kill a process that asks by prctl.
+  std::array<char, 4096> status{};
+  const Descriptor file{open("/proc/self/status", O_RDONLY | O_CLOEXEC)};
+  const bool is_filtered =
+      read(file.get(), status.data(), status.size() - 1) > 0 && std::strstr(status.data(), "Seccomp:\t2") != nullptr;
+  return {{.kind = Kind::surroundings},
+          {.object = shm.st_dev, .other = shm.st_ino, .size = geteuid(), .offset = users.st_ino, .flags = is_filtered}};
+}
+
 }  // namespace
 
 Time now() {
@@ -78,6 +92,7 @@ LogWriter::LogWriter(Identity identity) {
   path_ = std::string{variable(folder_variable)} + "/logs/" + std::string{variable(command_variable)} +
           std::to_string(identity.pid) + "-" + std::to_string(identity.started) + log_extension;
   is_open_ = !variable(folder_variable).empty() && limit_ >= first_room && create(identity);
+  if (is_open_) append(surroundings());
   if (!is_open_)
     std::fprintf(stderr, "ipc-cts: process %d is not traced: cannot write %s: %m\n", getpid(), path_.c_str());
 }

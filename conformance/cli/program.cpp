@@ -58,7 +58,7 @@ ExitCode run_command_line(int count, char** words) {
       add_judge_command(app, judge_if_traces),
       add_explain_command(app),
       add_claims_command(app),
-      add_report_command(app),
+      add_report_command(app, report_if_trace),
       add_share_command(app),
       add_certify_command(app, line),
       add_verify_command(app),

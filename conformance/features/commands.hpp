@@ -1,6 +1,7 @@
 // What the features give to `cli`. Each function is in its feature's folder, and adds a command with its options.
 #pragma once
 
+#include "reproducer/write_report.hpp"
 #include "results/judge/certificate.hpp"
 #include "runner/options.hpp"
 #include "runner/replays.hpp"
@@ -15,6 +16,9 @@ using VerifyBundle = std::function<decltype(assess_bundle)>;
 // Judges the folders as one job's traces. Gives nothing if none of them is a trace.
 std::optional<ExitCode> judge_if_traces(const std::vector<std::string>& paths, const std::string& suppress);
 using JudgeIfTraces = std::function<decltype(judge_if_traces)>;
+
+std::optional<ExitCode> report_if_trace(const ReportRequest& request);
+using ReportIfTrace = std::function<decltype(report_if_trace)>;
 
 // As ReplayMaker has them.
 std::vector<CaseInfo> find_replays(const std::vector<std::string>& folders);
@@ -34,7 +38,7 @@ Subcommand add_list_command(CLI::App& app);
 Subcommand add_pair_command(CLI::App& app);
 Subcommand add_platform_command(CLI::App& app);
 Subcommand add_record_command(CLI::App& app);
-Subcommand add_report_command(CLI::App& app);
+Subcommand add_report_command(CLI::App& app, const ReportIfTrace& report_trace);
 Subcommand add_run_command(CLI::App& app, const RunCase& run_one, const ReplayMaker& maker);
 Subcommand add_share_command(CLI::App& app);
 Subcommand add_trace_command(CLI::App& app);

@@ -11,15 +11,6 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
-std::string markdown_row(Cells cells) {
-  std::ranges::transform(cells, cells.begin(), as_markdown);
-  return "| " + joined(cells, " | ") + " |\n";
-}
-
-std::string markdown_table(const Cells& titles, const std::string& rows) {
-  return markdown_row(titles) + "|" + joined(Cells(titles.size(), "---"), "|") + "|\n" + rows + "\n";
-}
-
 // As the object of "saw".
 std::string thing_seen(const std::string& value) {
   return value == "untouched poison" ? "data that never arrived" : value;
@@ -72,7 +63,7 @@ class BugReport {
 
   [[nodiscard]] std::string text() const {
     return opening() + trigger() + documentation() + wanted_and_seen() + twins() + readings() + diagnosis() + steps() +
-           platform() + commands();
+           platform_section(plan_, lead_.pair.value_or(Pair{}), failure_.identifies) + commands();
   }
 
  private:
@@ -136,21 +127,6 @@ class BugReport {
     return failure_.identifies ? text : without_addresses(text, plan_.platform);
   }
 
-  [[nodiscard]] std::string promise(const Claim& claim) const {
-    std::map<std::string, Cells> sentences_by_function;
-    for (const SentenceAudit& found : toolkit_ ? quotations(claim, *toolkit_) : std::vector<SentenceAudit>{}) {
-      sentences_by_function[found.citation.function].push_back("> " + as_markdown(found.text));
-    }
-    std::string text;
-    for (const auto& [function, sentences] : sentences_by_function) {
-      text += fmt::format("From the comment on `{}` in `{}` of CUDA {}:\n\n{}\n\n", function,
-                          function.starts_with("cuda") ? "cuda_runtime_api.h" : "cuda.h", toolkit_->version(),
-                          joined(sentences, "\n>\n"));
-    }
-    return text + fmt::format("Our paraphrase{}, which is not a quotation: {}\n\n",
-                              text.empty() ? " of " + as_markdown(claim.source()) : "", as_markdown(claim.says));
-  }
-
   [[nodiscard]] std::string documentation() const {
     Cells ids;
     for (const Check* check : checks_) {
@@ -161,7 +137,7 @@ class BugReport {
     for (const auto& id : ids.empty() ? failure_.info.claims : ids) {
       const Claim claim = claims_.find(id);
       if (claim.is_documented()) {
-        promises += promise(claim);
+        promises += promise_of(claim, toolkit_);
       } else {
         assumptions += assumption(claim);
       }
@@ -274,42 +250,10 @@ class BugReport {
   }
 
   [[nodiscard]] std::string steps() const {
-    if (failure_.script) {
-      return "## Steps\n\nThese are the steps of `repro.cu`, in its order, each with the process that takes it and "
-             "what it returned.\n\n" +
-             markdown_block(listing_of(failure_.script->steps, failure_heading())) + "\n";
-    }
+    if (failure_.script) return steps_section(*failure_.script, failure_heading());
     return "## Steps\n\nThe processes ran side by side.\n\n" +
            markdown_block(failure_.trace.empty() ? steps_in_journal() : listing_of(failure_.trace, failure_heading())) +
            "\n";
-  }
-
-  [[nodiscard]] std::string platform() const {
-    const Platform& machine = plan_.platform;
-    std::string rows =
-        markdown_row({"Machine", platform_line(machine)}) + markdown_row({"Kernel", machine.host.kernel});
-    const Pair pair = lead_.pair.value_or(Pair{});
-    for (int number = 0; number < machine.gpu_count(); ++number) {
-      if (number != pair.source && number != pair.destination) continue;
-      const Gpu& gpu = machine.gpu(number);
-      rows += markdown_row(
-          {fmt::format("GPU {}", number),
-           fmt::format("{}, compute capability {}, compute mode {}, MIG {}, MPS {}, IOMMU {}{}", gpu.name,
-                       gpu.compute_capability, name_of(gpu.compute_mode), name_of(gpu.mig), name_of(gpu.mps),
-                       name_of(gpu.iommu), failure_.identifies ? ", " + gpu.uuid + " at " + gpu.pci : "")});
-    }
-    if (!pair.one_gpu() && contains(machine.ordered_pairs(), pair)) {
-      Cells bridges;
-      for (const Bridge& bridge : machine.path(pair).value_or(std::vector<Bridge>{}))
-        bridges.push_back(name_of(bridge.acs));
-      rows += markdown_row(
-          {"Link " + pair.label(), fmt::format("{}, {}advertised as peers; ACS on its bridges: {}",
-                                               cell(machine.links, pair), cell(machine.peers, pair) ? "" : "not ",
-                                               bridges.empty() ? "none is visible" : joined(bridges))});
-    }
-    for (const auto& [label, value] : layer_fields(plan_)) rows += markdown_row({label, value});
-    if (!plan_.node.empty()) rows += markdown_row({"Host", plan_.node});
-    return "## Platform\n\n" + markdown_table({"What", "Value"}, rows);
   }
 
   [[nodiscard]] std::string commands() const {
@@ -338,6 +282,62 @@ class BugReport {
 };
 
 }  // namespace
+
+std::string markdown_row(Cells cells) {
+  std::ranges::transform(cells, cells.begin(), as_markdown);
+  return "| " + joined(cells, " | ") + " |\n";
+}
+
+std::string markdown_table(const Cells& titles, const std::string& rows) {
+  return markdown_row(titles) + "|" + joined(Cells(titles.size(), "---"), "|") + "|\n" + rows + "\n";
+}
+
+std::string promise_of(const Claim& claim, const std::optional<Toolkit>& toolkit) {
+  std::map<std::string, Cells> sentences_by_function;
+  for (const SentenceAudit& found : toolkit ? quotations(claim, *toolkit) : std::vector<SentenceAudit>{}) {
+    sentences_by_function[found.citation.function].push_back("> " + as_markdown(found.text));
+  }
+  std::string text;
+  for (const auto& [function, sentences] : sentences_by_function) {
+    text += fmt::format("From the comment on `{}` in `{}` of CUDA {}:\n\n{}\n\n", function,
+                        function.starts_with("cuda") ? "cuda_runtime_api.h" : "cuda.h", toolkit->version(),
+                        joined(sentences, "\n>\n"));
+  }
+  return text + fmt::format("Our paraphrase{}, which is not a quotation: {}\n\n",
+                            text.empty() ? " of " + as_markdown(claim.source()) : "", as_markdown(claim.says));
+}
+
+std::string platform_section(const Plan& plan, Pair pair, bool identifies) {
+  const Platform& machine = plan.platform;
+  std::string rows = markdown_row({"Machine", platform_line(machine)}) + markdown_row({"Kernel", machine.host.kernel});
+  for (int number = 0; number < machine.gpu_count(); ++number) {
+    if (number != pair.source && number != pair.destination) continue;
+    const Gpu& gpu = machine.gpu(number);
+    rows +=
+        markdown_row({fmt::format("GPU {}", number),
+                      fmt::format("{}, compute capability {}, compute mode {}, MIG {}, MPS {}, IOMMU {}{}", gpu.name,
+                                  gpu.compute_capability, name_of(gpu.compute_mode), name_of(gpu.mig), name_of(gpu.mps),
+                                  name_of(gpu.iommu), identifies ? ", " + gpu.uuid + " at " + gpu.pci : "")});
+  }
+  if (!pair.one_gpu() && contains(machine.ordered_pairs(), pair)) {
+    Cells bridges;
+    for (const Bridge& bridge : machine.path(pair).value_or(std::vector<Bridge>{}))
+      bridges.push_back(name_of(bridge.acs));
+    rows += markdown_row(
+        {"Link " + pair.label(),
+         fmt::format("{}, {}advertised as peers; ACS on its bridges: {}", cell(machine.links, pair),
+                     cell(machine.peers, pair) ? "" : "not ", bridges.empty() ? "none is visible" : joined(bridges))});
+  }
+  for (const auto& [label, value] : layer_fields(plan)) rows += markdown_row({label, value});
+  if (!plan.node.empty()) rows += markdown_row({"Host", plan.node});
+  return "## Platform\n\n" + markdown_table({"What", "Value"}, rows);
+}
+
+std::string steps_section(const script::Script& script, std::string_view failure_heading) {
+  return "## Steps\n\nThese are the steps of `repro.cu`, in its order, each with the process that takes it and what it "
+         "returned.\n\n" +
+         markdown_block(listing_of(script.steps, failure_heading)) + "\n";
+}
 
 const Check& lead_check(const CaseResult& result) {
   const auto weight = [](const Check& check) {

@@ -37,6 +37,13 @@ bool is_finding(const Check& check);
 // The variables that the reproducer needs to run as the ranks did, each followed by a space.
 std::string variables_of_run(const Plan& plan);
 
+// The parts that a trace's report has too.
+std::string markdown_row(std::vector<std::string> cells);
+std::string markdown_table(const std::vector<std::string>& titles, const std::string& rows);
+std::string promise_of(const Claim& claim, const std::optional<Toolkit>& toolkit);
+std::string steps_section(const script::Script& script, std::string_view failure_heading);
+std::string platform_section(const Plan& plan, Pair pair, bool identifies);
+
 // With no toolkit, it gives the suite's paraphrase of each promise, and says so.
 std::string bug_report(const FailureReport& failure, const Claims& claims, const std::optional<Toolkit>& toolkit);
 

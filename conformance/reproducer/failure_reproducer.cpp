@@ -25,12 +25,8 @@ script::NeededGpus needed_gpus(const FailureReport& failure, const Round& round)
   std::set<int> used;
   for (int gpu = 0; gpu < (uses_all ? platform.gpu_count() : round.pairs.empty() ? 1 : 0); ++gpu) used.insert(gpu);
   for (const Pair pair : round.pairs) used.insert({pair.source, pair.destination});
-  for (const script::Step& step : failure.script->steps) {
-    const script::Call* call = step.as<script::Call>();
-    const bool selects = call != nullptr && call->function == "cudaSetDevice" && !call->arguments.empty();
-    const auto* gpu = selects ? std::get_if<script::Number>(&call->arguments[0]) : nullptr;
-    if (gpu != nullptr && gpu->value >= 0 && gpu->value < platform.gpu_count())
-      used.insert(static_cast<int>(gpu->value));
+  for (const int gpu : gpus_selected_by(*failure.script)) {
+    if (gpu < platform.gpu_count()) used.insert(gpu);
   }
   const auto count = static_cast<std::size_t>(*used.rbegin()) + 1;
   script::NeededGpus needed{{count, std::vector<std::optional<bool>>(count)}, uses_all};

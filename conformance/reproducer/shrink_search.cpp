@@ -1,5 +1,6 @@
 #include "reproducer/shrink_search.hpp"
 
+#include "base/text.hpp"
 #include "reproducer/script/shrinking.hpp"
 #include "runner/signals.hpp"
 
@@ -98,6 +99,12 @@ class Search {
 };
 
 }  // namespace
+
+std::string Shrinking::in_words(const script::Script& whole) const {
+  if (!script) return fmt::format("It is not shrunk, because {}.", why_not);
+  return fmt::format("It is shrunk from {} to {}, in {}.", counted(whole.steps.size(), "step"), script->steps.size(),
+                     counted(replays, "replay"));
+}
 
 ReplayResult result_on_reference(const script::Script& script, const Platform& platform,
                                  const Installation& installation) {

@@ -20,6 +20,8 @@ struct Shrinking {
   std::string why_not{};
   std::size_t replays = 0;  // on the machine that has the finding
   std::string error{};      // It may name a path, so it is for the terminal alone.
+
+  [[nodiscard]] std::string in_words(const script::Script& whole) const;
 };
 
 // Whether the script's finding shows on a simulated machine that keeps to the documentation. Only if it is absent there

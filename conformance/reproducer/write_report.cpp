@@ -1,5 +1,6 @@
 #include "reproducer/write_report.hpp"
 
+#include "base/markup.hpp"
 #include "base/text.hpp"
 #include "model/schedule.hpp"
 #include "reproducer/failure_reproducer.hpp"
@@ -153,15 +154,9 @@ void shrink(FailureReport& failure, const ReportRequest& request, const Installa
   if (!failure.info.disruptive || !failure.plan.sim.empty())
     shrinking = shrink_by_replay(*failure.script, replaying, installation);
   if (!shrinking.error.empty()) complain(shrinking.error);
+  failure.about_reproducer = shrinking.in_words(*failure.script);
   failure.is_shrunk = shrinking.script.has_value();
-  if (!failure.is_shrunk) {
-    failure.about_reproducer = fmt::format("It is not shrunk, because {}.", shrinking.why_not);
-    return;
-  }
-  failure.about_reproducer =
-      fmt::format("It is shrunk from {} to {}, in {}.", counted(failure.script->steps.size(), "step"),
-                  shrinking.script->steps.size(), counted(shrinking.replays, "replay"));
-  failure.script = std::move(shrinking.script);
+  if (failure.is_shrunk) failure.script = std::move(shrinking.script);
 }
 
 void take_script_of_case(const Round& round, const ReportRequest& request, const Installation& installation,
@@ -221,17 +216,24 @@ void take_script_of_replay(const ReportedRun& run, FailureReport& failure) {
 
 }  // namespace
 
+void write_report_files(const fs::path& folder, const std::string& report, const std::string& program,
+                        const std::string& about_program) {
+  make_folder(folder);
+  if (!program.empty()) write_file(folder / "repro.cu", program);
+  write_file(folder / "report.md", report);
+  say(fmt::format("Wrote {}{}\n", (folder / "report.md").string(),
+                  program.empty() ? "" : " and " + (folder / "repro.cu").string()));
+  const std::string length = fmt::format("The reproducer has {}. ", counted(split(program, '\n').size(), "line"));
+  say(trimmed((program.empty() ? "" : length) + about_program) + "\n");
+}
+
 ExitCode write_report(const ReportRequest& request) {
   const Installation installation;
-  const fs::path out = request.destination;
   ReportedRun run{request, installation};
   const CaseInfo* info = run.plan().case_named(request.case_id, installation.cases());
+  if (request.case_id.empty()) fail("name the case that the report is about");
   if (info == nullptr)
     fail("there is no case named {}; give one exact id, as `ipc-cts list` shows it", shell_word(request.case_id));
-  for (const char* name : {"report.md", "repro.cu"}) {
-    if (fs::exists(fs::symlink_status(out / name)))
-      fail("{} already exists; name another folder", (out / name).string());
-  }
   FailureReport failure{.plan = run.plan(), .info = *info, .version = version(), .identifies = request.identify};
   take_worst_repeat(run, failure);
   const Check& lead = lead_check(failure.result);
@@ -256,15 +258,12 @@ ExitCode write_report(const ReportRequest& request) {
   }
   const Reproducer reproducer = reproducer_of(failure, round, run.claims(), installation.data("sources"));
   failure.build_command = reproducer.build_command;
-  const std::string report = bug_report(failure, run.claims(), toolkit);
-  make_folder(out);
-  write_file(out / "repro.cu", reproducer.text);
-  write_file(out / "report.md", report);
+  std::string report = bug_report(failure, run.claims(), toolkit);
+  // A replay is named after the user's folder.
+  if (is_replay(info->id) && !request.identify)
+    report = replaced(replaced(report, as_markdown(info->id), "replay.job"), info->id, "replay.job");
   print_banner(failure.result.run.simulated, failure.result.run.fault);
-  say(fmt::format("Wrote {} and {}\n", (out / "report.md").string(), (out / "repro.cu").string()));
-  say(trimmed(fmt::format("The reproducer has {}. {}", counted(split(reproducer.text, '\n').size(), "line"),
-                          failure.about_reproducer)) +
-      "\n");
+  write_report_files(request.destination, report, reproducer.text, failure.about_reproducer);
   return request.shrink && !failure.is_shrunk ? ExitCode::unjudged : ExitCode::green;
 }
 

@@ -17,4 +17,8 @@ struct ReportRequest {
 
 ExitCode write_report(const ReportRequest& request);
 
+// Says what it wrote. With no program it writes the report alone.
+void write_report_files(const fs::path& folder, const std::string& report, const std::string& program,
+                        const std::string& about_program);
+
 }  // namespace cts

@@ -68,10 +68,7 @@ void print_pair(const PairResult& result) {
   }
   for (const Advice& advice : advise(result)) {
     say(advice.is_caution ? "\nCaution: " : "\nLikely cause: ", Colour::bold);
-    say(advice.cause + "\n");
-    if (!advice.docker.empty())
-      say(fmt::format("  Docker:     {}\n  Kubernetes: {}\n", advice.docker, advice.kubernetes));
-    if (!advice.slurm.empty()) say(fmt::format("  Slurm:      {}\n", advice.slurm));
+    say(advice.cause + "\n" + advice.remedy());
   }
   say("\n");
   print_banner(result.halves.exporter.simulated, result.fault);
@@ -85,20 +82,12 @@ Json pair_json(const PairResult& result) {
             {"exit_code", static_cast<int>(result.code())},
             {"export", result.halves.exporter},
             {"import", result.halves.importer},
-            {"advice", Json::array()}};
+            {"advice", advise(result)}};
   for (const auto& [kind, found] : result.kinds) {
     json["sharing"][name_of(kind)] = {{"result", found.status},
                                       {"cases", found.cases},
                                       {"checks_passed", found.checks_passed},
                                       {"remarks", found.remarks}};
-  }
-  for (const Advice& advice : advise(result)) {
-    json["advice"].push_back({{"name", advice.obstacle},
-                              {"caution", advice.is_caution},
-                              {"cause", advice.cause},
-                              {"docker", advice.docker},
-                              {"kubernetes", advice.kubernetes},
-                              {"slurm", advice.slurm}});
   }
   return json;
 }

@@ -1,5 +1,5 @@
 #include "features/commands.hpp"
-#include "features/trace/findings.hpp"
+#include "features/trace/blame.hpp"
 #include "features/trace/job.hpp"
 #include "results/report/terminal.hpp"
 
@@ -58,7 +58,7 @@ Setting setting_for(const TraceOptions& options, const Installation& installatio
   return setting;
 }
 
-ExitCode run_and_judge(Command command, const TraceFolder& folder, const Claims& claims,
+ExitCode run_and_judge(Command command, const Plan& asked, const TraceFolder& folder, const Claims& claims,
                        const Suppressions& suppressions, Descriptor lock) {
   const std::string name = random_name();
   command.environment[capture::command_variable] = name + "-";
@@ -71,6 +71,7 @@ ExitCode run_and_judge(Command command, const TraceFolder& folder, const Claims&
   record.exit_code = code;
   record.logs = watcher.log_names();
   record.untraced_pids = watcher.untraced_pids();
+  record.lacks_pidfd_getfd = lacks_pidfd_getfd();
   folder.store_command(name, record);
   if (folder.running_commands() > 0) {
     complain(fmt::format("the last `trace` command of this job to end will judge {}", folder.path().string()));
@@ -78,6 +79,8 @@ ExitCode run_and_judge(Command command, const TraceFolder& folder, const Claims&
   }
   Places places;
   TraceReport report = report_on({folder}, claims, suppressions, places);
+  const Retrials retrials = retry_refusals(report, asked, Installation{});
+  assign_blame(retrials, report);
   if (watcher.descendants() > 0)
     report.remarks.emplace_back(
         "The command has left a process running. If that uses CUDA later, judge the trace again.");
@@ -85,6 +88,7 @@ ExitCode run_and_judge(Command command, const TraceFolder& folder, const Claims&
       fmt::format("{} Your program exited {}. Trace: {}\n", screen_of(report), code, folder.path().string());
   std::fputs(printable(text).c_str(), stderr);
   write_results(report, places, folder);
+  store_retrials(retrials, folder);
   return report.verdict == TraceVerdict::clean ? ExitCode{code} : code_of(report.verdict);
 }
 
@@ -105,7 +109,8 @@ ExitCode execute(const TraceOptions& options) {
     write_file(folder.suppressions(), suppressions.source);
   setting.command.environment[capture::folder_variable] = fs::canonical(folder.path());
   setting.command.words = options.words;
-  if (!options.print_env) return run_and_judge(setting.command, folder, claims, suppressions, std::move(lock));
+  if (!options.print_env)
+    return run_and_judge(setting.command, options.asked, folder, claims, suppressions, std::move(lock));
   for (const auto& [name, value] : setting.command.environment) {
     emit(fmt::format("{}={}\n", name, shell_word(value)));
     if (shell_word(value) != value)
@@ -128,7 +133,8 @@ std::optional<ExitCode> judge_if_traces(const std::vector<std::string>& paths, c
   const auto suppressions =
       suppress.empty() && !fs::exists(file) ? trace::Suppressions{} : trace::read_suppressions(file, claims);
   trace::Places places;
-  const trace::TraceReport report = report_on(folders, claims, suppressions, places);
+  trace::TraceReport report = report_on(folders, claims, suppressions, places);
+  for (const trace::TraceFolder& folder : folders) assign_blame(stored_retrials(folder), report);
   say(screen_of(report) + "\n");
   // A trace that someone has sent may be read-only, and the screen is then the answer.
   if (access(first.path().c_str(), W_OK) == 0) {

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "features/trace/judge/kernel.hpp"
+#include "reproducer/script/findings.hpp"
 
 namespace cts::trace {
 namespace {
@@ -18,8 +19,8 @@ std::string name_of_result(int code, const std::string& function) {
 
 class Wording {
  public:
-  Wording(const Judgement& judgement, Places& places, TraceReport& report)
-      : logs_(judgement.logs), places_(places), report_(report) {
+  Wording(const Judgement& judgement, const std::set<std::string>& denied_pidfd, Places& places, TraceReport& report)
+      : logs_(judgement.logs), denied_pidfd_(denied_pidfd), places_(places), report_(report) {
     for (std::size_t index = 0; index < logs_.size(); ++index) {
       const Log& log = logs_[index];
       if (log.calls == 0) continue;
@@ -42,6 +43,7 @@ class Wording {
                   log.name(call.function), short_name(log.name(call.kernel))};
     if (call.result && call.function != 0) one.result = name_of_result(*call.result, one.function);
     one.has_failed = call.result.value_or(0) != 0;
+    one.moment = {call.log, call.time};
     one.stack = places_.stack_of(call, log);
     return one;
   }
@@ -58,6 +60,12 @@ class Wording {
       finding.severity = FindingSeverity::note;
     if (!breach.is_sure || breach.rule == id_of(CallRule::call_refused)) finding.blame = Blame::unknown;
     if (breach.rule == id_of(CallRule::fabric_no_channel)) finding.blame = Blame::environment;
+    if (breach.obstacle) put_down_to_environment(breach, finding);
+    if (breach.deviation != nullptr) {
+      finding.blame = Blame::platform;
+      finding.deviation = breach.deviation;
+      finding.message += fmt::format(" That is the known deviation {}.", breach.deviation);
+    }
     for (const Call& other : breach.others) finding.calls.push_back(shown(other));
     const auto is_of_cache = [&](const ShownCall& call) {
       return call.is_the_mistake || is_made_by(call, rule.cached_by);
@@ -75,8 +83,12 @@ class Wording {
     for (TraceFinding& first : report_.findings) {
       const ShownCall& one = first.mistake();
       const ShownCall& other = finding.mistake();
+      const auto obstacle_of = [](const TraceFinding& of) {
+        return of.advice ? of.advice->obstacle : Obstacle::unknown;
+      };
       if (std::tie(first.rule, first.severity, one.function) ==
               std::tie(finding.rule, finding.severity, other.function) &&
+          obstacle_of(first) == obstacle_of(finding) &&
           (other.stack.frames.empty() || (one.stack.caller.text() == other.stack.caller.text() &&
                                           first.suppressed_because == finding.suppressed_because))) {
         first.count += finding.count;
@@ -87,6 +99,19 @@ class Wording {
   }
 
  private:
+  // Whether a filter denies the call is known only if it also held the `trace` command.
+  void put_down_to_environment(const Breach& breach, TraceFinding& finding) const {
+    const auto& gpus = logs_[breach.others.empty() ? breach.call.log : breach.others.front().log].gpus;
+    finding.advice = advice_on(*breach.obstacle, "the two processes", gpus.empty() ? "" : gpus.front());
+    const bool is_sure =
+        breach.obstacle != Obstacle::seccomp || denied_pidfd_.contains(logs_[breach.call.log].path.filename());
+    if (is_sure) finding.blame = Blame::environment;
+    if (is_sure && finding.severity == FindingSeverity::warning) finding.severity = FindingSeverity::error;
+    finding.message = fmt::format("An import failed, {}because {}.", is_sure ? "" : "perhaps ", finding.advice->cause);
+    finding.fix = "To mend it:\n" + finding.advice->remedy();
+    finding.fix.pop_back();
+  }
+
   static bool is_made_by(const ShownCall& call, const std::vector<std::string>& libraries) {
     const auto is_in = [](const SourcePlace& frame, const std::string& part) {
       return frame.library.find(part) != std::string::npos;
@@ -95,13 +120,14 @@ class Wording {
   }
 
   const std::vector<Log>& logs_;
+  const std::set<std::string>& denied_pidfd_;
   Places& places_;
   TraceReport& report_;
   std::map<Word, Time> beginnings_;
   std::map<std::size_t, std::size_t> numbers_;
 };
 
-void add_remarks(const Judgement& judgement, std::vector<std::string>& remarks) {
+void add_remarks(const Judgement& judgement, bool lacks_pidfd_getfd, std::vector<std::string>& remarks) {
   std::vector<std::string> unseen;
   const auto add = [&](std::size_t count, const char* noun, std::string_view text) {
     if (count > 0) unseen.push_back(replaced(std::string{text}, "{}", counted(count, noun)));
@@ -114,6 +140,10 @@ void add_remarks(const Judgement& judgement, std::vector<std::string>& remarks) 
   add(judgement.imports_from_other_hosts, "import", "the other end of {} from another host");
   add(judgement.unopened_exports, "export", "any importer of {}");
   if (!unseen.empty()) remarks.push_back("Not seen: " + joined(unseen, "; ") + ".");
+  if (const Advice advice = advice_on(Obstacle::seccomp, "", "");
+      lacks_pidfd_getfd && judgement.has_unopened_descriptor)
+    remarks.push_back(fmt::format("A descriptor was exported and never imported, and {}. For Docker: {}.", advice.cause,
+                                  advice.docker));
   if (std::ranges::any_of(judgement.logs, [](const Log& log) { return log.progress.has_own_cupti.is_set(); }))
     remarks.emplace_back(
         "The program has a profiler that needs CUPTI, such as torch.profiler. It sees no GPU work while traced.");
@@ -141,7 +171,51 @@ void add_gaps_of_commands(const TraceFolder& folder, std::vector<std::string>& g
   }
 }
 
+// Once CUDA has done what no mistake explains, what the program does next may only follow from that.
+void doubt_later_mistakes(TraceReport& report) {
+  const auto host_of = [&](const TraceFinding& one) { return report.logs[one.mistake().moment.first].identity.clock; };
+  for (TraceFinding& later : report.findings) {
+    const auto may_cause_it = [&](const TraceFinding& one) {
+      const bool is_unexplained =
+          one.rule == id_of(CallRule::call_refused) || one.rule == id_of(CallRule::export_reused_handle);
+      return is_unexplained && one.severity != FindingSeverity::note && host_of(one) == host_of(later) &&
+             one.mistake().seconds <= later.mistake().seconds;
+    };
+    const auto cause = std::ranges::find_if(report.findings, may_cause_it);
+    if (later.blame != Blame::program || cause == report.findings.end()) continue;
+    later.blame = Blame::unknown;
+    later.message += fmt::format(" That may follow from the {} before it.", cause->rule);
+  }
+}
+
+// The logs of the commands that a seccomp filter denied pidfd_getfd, by name.
+std::set<std::string> logs_without_pidfd_getfd(const std::vector<TraceFolder>& folders) {
+  std::set<std::string> names;
+  for (const TraceFolder& folder : folders) {
+    for (const CommandRecord& command : folder.commands()) {
+      if (command.lacks_pidfd_getfd) names.insert(command.logs.begin(), command.logs.end());
+    }
+  }
+  return names;
+}
+
+std::vector<fs::path> logs_in(const std::vector<TraceFolder>& folders) {
+  std::map<fs::path, fs::path> files;  // by name, so that a copy of a folder adds nothing
+  for (const TraceFolder& folder : folders) {
+    for (const fs::path& file : folder.log_files()) files.emplace(file.filename(), file);
+  }
+  std::vector<fs::path> paths;
+  paths.reserve(files.size());
+  for (const auto& [name, path] : files) paths.push_back(path);
+  return paths;
+}
+
 }  // namespace
+
+void end_with_traced_refusal(script::Script& script, int code) {
+  const bool is_driver = gives_driver_result(*script.steps.back().as<script::Call>());
+  end_with_refusal(script, {name_of_result(code, is_driver ? "cu" : "cuda"), code});
+}
 
 std::string ShownCall::action() const {
   if (function.empty()) return "the process ends";
@@ -151,19 +225,15 @@ std::string ShownCall::action() const {
 TraceReport report_on(const std::vector<TraceFolder>& folders, const Claims& claims, const Suppressions& suppressions,
                       Places& places) {
   TraceReport report;
-  std::map<fs::path, fs::path> files;  // by name, so that a copy of a folder adds nothing
   for (const TraceFolder& folder : folders) {
     add_gaps_of_commands(folder, report.gaps);
-    for (const fs::path& file : folder.log_files()) files.emplace(file.filename(), file);
     places.load(folder.places());
   }
-  std::vector<fs::path> paths;
-  paths.reserve(files.size());
-  for (const auto& [name, path] : files) paths.push_back(path);
-  Judgement judgement = judge_logs(paths);
+  Judgement judgement = judge_logs(logs_in(folders));
+  const auto denied_pidfd = logs_without_pidfd_getfd(folders);
   std::stable_partition(judgement.breaches.begin(), judgement.breaches.end(),
                         [](const Breach& breach) { return breach.call.stack != 0; });
-  Wording wording{judgement, places, report};
+  Wording wording{judgement, denied_pidfd, places, report};
   std::set<std::string> used;
   for (const Breach& breach : judgement.breaches) {
     TraceFinding finding = wording.finding_of(breach, claims.rules.at(breach.rule));
@@ -189,7 +259,7 @@ TraceReport report_on(const std::vector<TraceFolder>& folders, const Claims& cla
         "No process used CUDA under the capture. One that is started in a container, or by a daemon "
         "or another tool, needs the variables of `ipc-cts trace --print-env`. Under --sim, link the shared runtime.");
   }
-  add_remarks(judgement, report.remarks);
+  add_remarks(judgement, !denied_pidfd.empty(), report.remarks);
   for (const Suppression& entry : suppressions.entries) {
     if (!used.contains(entry.place)) report.remarks.push_back(entry.place + ": this suppression matched nothing.");
   }
@@ -197,6 +267,8 @@ TraceReport report_on(const std::vector<TraceFolder>& folders, const Claims& cla
   report.shared_events = judgement.shared_events;
   report.verdict = report.gaps.empty() ? TraceVerdict::clean : TraceVerdict::unknown;
   if (std::ranges::any_of(report.findings, &TraceFinding::counts)) report.verdict = TraceVerdict::findings;
+  report.logs = std::move(judgement.logs);
+  doubt_later_mistakes(report);
   return report;
 }
 

@@ -1,6 +1,7 @@
 // A judged trace in words. The screen and the three files are all made from this.
 #pragma once
 
+#include "calls/script.hpp"
 #include "features/trace/folder.hpp"
 #include "features/trace/suppressions.hpp"
 
@@ -19,6 +20,7 @@ struct ShownCall {
   bool has_failed = false;
   bool is_the_mistake = false;
   CallStack stack{};
+  Moment moment{};
 
   // Such as "cudaFree", "launch of fill" or "the process ends".
   [[nodiscard]] std::string action() const;
@@ -33,6 +35,8 @@ struct TraceFinding {
   std::size_t count = 0;
   std::vector<ShownCall> calls{};  // of its first time, in order
   std::string suppressed_because{};
+  std::optional<Advice> advice{};  // if the processes differ in a way that may explain it
+  std::string deviation{};
 
   [[nodiscard]] bool counts() const { return severity != FindingSeverity::note && suppressed_because.empty(); }
   [[nodiscard]] const ShownCall& mistake() const { return *std::ranges::find(calls, true, &ShownCall::is_the_mistake); }
@@ -59,6 +63,7 @@ struct TraceReport {
   std::vector<std::string> remarks{};  // what was not seen, and the like
   std::size_t shared_buffers = 0;
   std::size_t shared_events = 0;
+  std::vector<Log> logs{};
 
   [[nodiscard]] std::vector<std::string> banners() const;
   [[nodiscard]] std::string conclusion() const;
@@ -66,6 +71,9 @@ struct TraceReport {
 
 TraceReport report_on(const std::vector<TraceFolder>& folders, const Claims& claims, const Suppressions& suppressions,
                       Places& places);
+
+// The script's last call is refused with that code, as a traced call was.
+void end_with_traced_refusal(script::Script& script, int code);
 
 // In screen.cpp and page.cpp.
 std::string text_of(const TraceFinding& finding, const TraceReport& report);

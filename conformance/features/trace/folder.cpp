@@ -21,7 +21,7 @@ std::vector<fs::path> files_in(const fs::path& folder, const char* extension) {
 
 }  // namespace
 
-CTS_DEFINE_JSON(CommandRecord, job, rank, exit_code, logs, untraced_pids)
+CTS_DEFINE_JSON(CommandRecord, job, rank, exit_code, logs, untraced_pids, lacks_pidfd_getfd)
 
 CommandRecord CommandRecord::of_this_process() {
   const std::string step = environment("SLURM_STEP_ID");

@@ -4,6 +4,7 @@
 //   logs/             one for each CUDA process
 //   commands/         one file for each `trace` command, and a second while it runs
 //   places.json       the files and lines that have been looked up
+//   retrials.json     the calls that failed and were replayed, and the platform on which they were
 #pragma once
 
 #include "base/json.hpp"
@@ -19,7 +20,8 @@ struct CommandRecord {
   std::optional<int> exit_code{};
   std::vector<std::string> logs{};
   std::vector<int> untraced_pids{};  // that used CUDA without the capture
-  std::string damage{};              // if its file could not be read
+  bool lacks_pidfd_getfd = false;
+  std::string damage{};  // if its file could not be read
 
   static CommandRecord of_this_process();
 };
@@ -33,6 +35,7 @@ class TraceFolder {
   [[nodiscard]] fs::path logs() const { return path_ / "logs"; }
   [[nodiscard]] fs::path places() const { return path_ / "places.json"; }
   [[nodiscard]] fs::path suppressions() const { return path_ / "suppressions.toml"; }
+  [[nodiscard]] fs::path retrials() const { return path_ / "retrials.json"; }
   [[nodiscard]] bool is_trace() const;
 
   // Whether its commands are all other ranks of this process's job.

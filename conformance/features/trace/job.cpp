@@ -9,6 +9,8 @@
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/sockets.hpp"
+#include "base/system_calls.hpp"
+#include "base/text.hpp"
 
 namespace cts::trace {
 namespace {
@@ -89,6 +91,17 @@ int run_job(const Command& command, Watcher& watcher) {
     static_cast<void>(signals.next(Watcher::pause));
   watcher.look_at_logs();
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+// A child asks, since a filter may kill it. With no such descriptors, the kernel itself says EBADF.
+bool lacks_pidfd_getfd() {
+  if (!contains(split(try_read("/proc/self/status").value_or(""), '\n'), "Seccomp:\t2")) return false;
+  const HeldSignals signals;
+  const pid_t pid = checked(fork(), "start a process");
+  if (pid == 0)
+    _exit(prctl(PR_SET_DUMPABLE, 0) == 0 && syscall(SYS_pidfd_getfd, -1, -1, 0) < 0 && errno == EPERM ? 1 : 0);
+  int status = 0;
+  return waitpid(pid, &status, 0) == pid && status != 0;
 }
 
 }  // namespace cts::trace

@@ -9,4 +9,7 @@ namespace cts::trace {
 // is passed on. Gives its exit code, or 128 plus the signal that ended it, and throws if it cannot be started.
 int run_job(const Command& command, Watcher& watcher);
 
+// Whether a seccomp filter denies it to this process, and so to the job.
+bool lacks_pidfd_getfd();
+
 }  // namespace cts::trace

@@ -42,6 +42,8 @@ Json json_of(const TraceReport& report) {
               {"message", finding.message}, {"fix", finding.fix},           {"count", finding.count}};
     for (const ShownCall& call : finding.calls) json["calls"].push_back(json_of(call, report));
     if (!finding.suppressed_because.empty()) json["suppressed"] = finding.suppressed_because;
+    if (finding.advice) json["advice"] = *finding.advice;
+    if (!finding.deviation.empty()) json["deviation"] = finding.deviation;
     findings.push_back(json);
   }
   return {{"format", trace_format},

@@ -49,14 +49,15 @@ std::vector<std::string> TraceReport::banners() const {
 }
 
 std::string TraceReport::conclusion() const {
-  const auto count = [&](bool is_programs) {
-    return static_cast<std::size_t>(std::ranges::count_if(findings, [&](const TraceFinding& finding) {
-      return finding.counts() && (finding.blame == Blame::program) == is_programs;
-    }));
-  };
   std::vector<std::string> found;
-  if (count(true) > 0) found.push_back(counted(count(true), "mistake"));
-  if (count(false) > 0) found.push_back(counted(count(false), "failed call"));
+  for (const auto& [blame, noun, ending] : {std::tuple{Blame::program, "mistake", ""},
+                                            {Blame::environment, "failure", " of the environment"},
+                                            {Blame::platform, "fault", " of the platform"},
+                                            {Blame::unknown, "finding", " of unknown cause"}}) {
+    const auto count = std::ranges::count_if(
+        findings, [whose = blame](const TraceFinding& one) { return one.counts() && one.blame == whose; });
+    if (count > 0) found.push_back(counted(static_cast<std::size_t>(count), noun) + ending);
+  }
   if (verdict == TraceVerdict::findings)
     return fmt::format("{} in {}.", joined(found, " and "), processes_in_words(processes.size()));
   if (verdict == TraceVerdict::unknown)
@@ -69,8 +70,9 @@ std::string TraceReport::conclusion() const {
 }
 
 std::string text_of(const TraceFinding& finding, const TraceReport& report) {
-  return fmt::format("{} {}: {}{}\n{}  {}\n", name_of(finding.severity), finding.rule, finding.message,
-                     times_of(finding), lines_of(finding.calls, report), finding.fix);
+  return fmt::format("{} {}: {}{}\n{}  Blame: {}. {}\n", name_of(finding.severity), finding.rule, finding.message,
+                     times_of(finding), lines_of(finding.calls, report), name_of(finding.blame),
+                     replaced(finding.fix, "\n", "\n  "));
 }
 
 // It ends without a line end, so that the caller can go on.

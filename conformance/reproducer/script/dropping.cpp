@@ -151,6 +151,28 @@ Script without(const Script& script, std::vector<bool> is_dropped) {
   return rest;
 }
 
+std::vector<bool> unrelated_to_finding(const Script& script, bool keeps_order) {
+  const auto objects_of = [](const Step& step) {
+    std::vector<Variable> objects = variables_read(step);
+    for (const Variable variable : variables_written(step)) objects.push_back(variable);
+    std::erase_if(objects, [](Variable variable) { return variable.type == Type::stream; });
+    return objects;
+  };
+  const auto is_event = [](Variable variable) { return variable.type == Type::event; };
+  std::vector<bool> marks(script.steps.size(), true);
+  std::set<Variable> linked;
+  for (std::size_t before = SIZE_MAX; std::exchange(before, linked.size()) != linked.size();) {
+    for (std::size_t index = marks.size(); index-- > 0;) {
+      const std::vector<Variable> objects = objects_of(script.steps[index]);
+      const bool orders = script.steps[index].helper() == Helper::delay || std::ranges::any_of(objects, is_event);
+      const bool is_linked = index + 1 == marks.size() || has_any(linked, objects);
+      marks[index] = !is_linked && (orders ? !keeps_order : !objects.empty());
+      if (is_linked) linked.insert(objects.begin(), objects.end());
+    }
+  }
+  return marks;
+}
+
 std::vector<bool> dependents_of(const Script& script, std::size_t step) {
   std::vector<bool> marks(script.steps.size());
   std::set<Variable> gone;

@@ -4,6 +4,7 @@
 
 #include "base/markup.hpp"
 #include "base/text.hpp"
+#include "model/platform.hpp"
 #include "reproducer/script/statements.hpp"
 
 namespace cts::script {
@@ -218,6 +219,17 @@ bool turn_of(const char* process) {{
 };
 
 }  // namespace
+
+std::set<int> gpus_selected_by(const Script& script) {
+  std::set<int> gpus;
+  for (const Step& step : script.steps) {
+    const Call* call = step.as<Call>();
+    const bool selects = call != nullptr && call->function == "cudaSetDevice" && !call->arguments.empty();
+    const auto* gpu = selects ? std::get_if<Number>(&call->arguments[0]) : nullptr;
+    if (gpu != nullptr && gpu->value >= 0 && gpu->value < most_gpus) gpus.insert(static_cast<int>(gpu->value));
+  }
+  return gpus.empty() ? std::set{0} : gpus;
+}
 
 Program program_of(const Script& script, const fs::path& sources, const std::vector<std::string>& remarks,
                    const std::string& architecture, const NeededGpus& needed) {

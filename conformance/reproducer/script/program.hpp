@@ -19,6 +19,9 @@ struct NeededGpus {
   bool and_no_more = false;
 };
 
+// GPU 0, if it selects none.
+std::set<int> gpus_selected_by(const Script& script);
+
 // `remarks` go in the opening comment. `architecture` is such as sm_90, and is named only if there is a kernel.
 Program program_of(const Script& script, const fs::path& sources, const std::vector<std::string>& remarks,
                    const std::string& architecture, const NeededGpus& needed);

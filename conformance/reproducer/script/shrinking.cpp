@@ -10,6 +10,9 @@ class Shrinker : Reducer<Script, std::size_t> {
   using Reducer::Reducer;
 
   std::vector<Script> run() {
+    for (const bool with_events : {false, true}) {
+      if (accept(without(best(), unrelated_to_finding(best(), with_events)))) break;
+    }
     simplify(first_simplifications(best()));
     return repeat([&] {
       if (best().steps.size() > longest_to_search_by_object) drop_functions();

@@ -22,6 +22,9 @@ std::vector<Script> reductions_of(Script script, CandidateTest<Script> trial, De
 // could win by luck.
 Script without(const Script& script, std::vector<bool> is_dropped);
 
+// Marks the steps on memory and handles that have no link to the finding's. Those that order work may be left unmarked.
+std::vector<bool> unrelated_to_finding(const Script& script, bool keeps_order);
+
 // Marks a step and all that use what it wrote, however indirectly.
 std::vector<bool> dependents_of(const Script& script, std::size_t step);
 

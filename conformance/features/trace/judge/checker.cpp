@@ -134,6 +134,8 @@ void Checker::consider(const rules::Breach& breach, const Operation& op, Finding
 
 Breach Checker::breach_of(std::string rule, const Works& earlier, FindingSeverity at_most) {
   Breach breach{std::move(rule), subject.noun, call_, {}, at_most, call_.has_failed()};
+  const auto is_it = [&](Rule one) { return is_always_refused(one) && id_of(one) == breach.rule; };
+  breach.is_sure = !has_gpu_faulted && !(has_lost_an_object && std::ranges::any_of(all_of<Rule>(), is_it));
   if (subject.size > 0) breach.object = fmt::format("{} of {}", size_in_words(subject.size), subject.noun);
   for (const Id id : earlier) {
     if (call_of(id) != nullptr && breach.others.size() < most_other_calls) breach.others.push_back(*call_of(id));
@@ -144,8 +146,8 @@ Breach Checker::breach_of(std::string rule, const Works& earlier, FindingSeverit
 
 void Checker::add(Breach breach) {
   const Call& call = breach.call;
-  const auto [place, is_new] = places_.try_emplace({breach.rule, breach.at_most, call.log, call.function, call.stack},
-                                                   judgement_.breaches.size());
+  const auto [place, is_new] = places_.try_emplace(
+      {breach.rule, breach.at_most, call.log, call.function, call.stack, breach.obstacle}, judgement_.breaches.size());
   latest_breach_ = place->second;
   if (is_new) return judgement_.breaches.push_back(std::move(breach));
   ++judgement_.breaches[place->second].count;

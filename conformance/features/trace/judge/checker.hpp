@@ -44,6 +44,9 @@ class Checker {
   // All that follows is part of this call.
   void begin(const Call& call);
   Subject subject;
+  // After either, a mistake may only follow from it: waits fail, or the program goes on with what it did not get.
+  bool has_gpu_faulted = false;
+  bool has_lost_an_object = false;
   [[nodiscard]] const Call& call() const { return call_; }
   [[nodiscard]] Id process() const { return static_cast<Id>(call_.log) + 1; }
   [[nodiscard]] bool is_explained() const { return is_explained_; }
@@ -130,7 +133,9 @@ class Checker {
   std::size_t next_forgetting_ = 0;
   std::map<Id, Activity> activity_;
   std::vector<OpenRace> open_races_;
-  std::map<std::tuple<std::string, FindingSeverity, std::size_t, std::uint32_t, std::uint32_t>, std::size_t> places_;
+  std::map<std::tuple<std::string, FindingSeverity, std::size_t, std::uint32_t, std::uint32_t, std::optional<Obstacle>>,
+           std::size_t>
+      places_;
   std::size_t latest_breach_ = 0;
   std::map<Id, std::size_t> early_ends_;  // the breach that each was reported in
 };

@@ -6,6 +6,7 @@
 
 #include "features/trace/judge/log.hpp"
 #include "model/claims.hpp"
+#include "results/diagnosis/obstacles.hpp"
 
 namespace cts::trace {
 
@@ -16,9 +17,12 @@ CTS_ENUM(CallRule, flags_not_zero, fabric_no_channel, fork_after_start, call_ref
          (dma_buf_unaligned, "dma_buf.unaligned"), multicast_incomplete_team, multicast_bad_range,
          multicast_wrong_memory, multicast_unbind_other_range, event_wrong_flags, event_not_destroyed,
          event_record_in_other_context, event_wait_before_record, stream_value_in_managed_memory, stream_batch_too_long,
-         copy_wider_than_pitch, copy_into_fresh_managed, reset_leaks_pool_memory);
+         copy_wider_than_pitch, copy_into_fresh_managed, reset_leaks_pool_memory, export_reused_handle);
 
 std::string id_of(CallRule rule);
+
+// A call in a trace, by its log and its time.
+using Moment = std::pair<std::size_t, Time>;
 
 struct Call {
   std::size_t log = 0;
@@ -43,6 +47,8 @@ struct Breach {
   bool has_later_use = false;
   bool is_sure = true;  // that the program is to blame
   std::size_t count = 1;
+  std::optional<Obstacle> obstacle{};  // between its process and the exporter
+  const char* deviation = nullptr;     // the known one that it is
 };
 
 struct Judgement {
@@ -51,6 +57,8 @@ struct Judgement {
   std::vector<Call> unfinished{};            // that never returned, or have not yet
   std::map<std::size_t, Call> last_calls{};  // of the processes that are running
   std::vector<std::string> gaps{};           // any of which keeps the verdict from being clean
+
+  bool has_unopened_descriptor = false;
 
   std::size_t shared_buffers = 0;
   std::size_t shared_events = 0;

@@ -146,9 +146,9 @@ void Linker::open() {
 }
 
 void Linker::explain_open(const Export& exported) {
-  if (!checker_.call().result || explain_peers()) return;
   if (kind() == Kind::open && fields().flags != lazy_peer_access && gave(result::invalid_value))
     return checker_.report(CallRule::open_wrong_flags);
+  if (!checker_.call().result || explain_by_environment(exported) || explain_peers()) return;
   const Pool* pool = kind() == Kind::import_pointer ? find_in(self_->pools, fields().other) : nullptr;
   const rules::Memory* memory = find_in(state().memories, exported.object);
   if (pool != nullptr && memory != nullptr && memory->pool != pool->id) {
@@ -176,7 +176,7 @@ void Linker::explain_by_exporters_end(const Export& exported) {
   const capture::Progress& progress = judgement_.logs[exported.call.log].progress;
   Breach breach = checker_.breach_of(id_of(Rule::import_exporter_exited), {}, FindingSeverity::error);
   breach.others = {exported.call};
-  breach.is_sure = progress.seen_alive.is_set();
+  breach.is_sure &= progress.seen_alive.is_set();
   checker_.add(breach);
 }
 
@@ -201,6 +201,7 @@ void Linker::import_pool() {
   checker_.subject = {"a pool"};
   if (const rules::Pool* model = find_in(state().pools, pool.id)) pool.grants->own_gpu = model->gpu;
   if (exported != nullptr) checker_.submit({.kind = Op::import_pool, .object = pool.id});
+  if (exported != nullptr && has_failed() && !checker_.is_explained()) explain_by_environment(*exported);
   if (!has_failed()) self_->pools[fields().object] = pool;
 }
 

@@ -136,7 +136,8 @@ void Linker::create_event() {
     event.is_shareable = true;
     if (const Export* exported = find_export(Kind::export_event)) {
       checker_.submit({.kind = Op::open_event, .object = event.id = exported->object});
-      if (has_failed() && !checker_.is_explained()) explain_by_exporters_end(*exported);
+      if (has_failed() && !checker_.is_explained() && !explain_by_environment(*exported))
+        explain_by_exporters_end(*exported);
     }
   } else if (has_failed()) {
     if (event.is_shareable && (fields().flags & no_timing) == 0) checker_.report(CallRule::event_wrong_flags);

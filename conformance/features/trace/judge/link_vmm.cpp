@@ -37,6 +37,7 @@ void Linker::import_physical() {
     if (mapping != nullptr && self_->physicals.contains(mapping->handle))
       physical = self_->physicals.at(mapping->handle);
   } else if (const Export* exported = find_export(Kind::export_physical)) {
+    if (has_failed()) explain_by_environment(*exported);
     physical = exported->physical;
     physical.is_shared = true;
     // The descriptor has kept it, if no process has.

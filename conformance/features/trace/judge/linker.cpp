@@ -16,10 +16,16 @@ bool is_lasting_error(int code) {
 
 bool is_sharing(Kind kind) {
   using enum Kind;
-  return contains(std::array{export_memory, open, export_pool, import_pool, export_pointer, import_pointer, grant_pool,
-                             export_physical, import_physical, map, grant, export_event, open_event, enable_peer,
-                             multicast_add, multicast_bind},
+  return contains(std::array{export_memory, open, close, export_pool, import_pool, export_pointer, import_pointer,
+                             grant_pool, export_physical, import_physical, map, grant, export_event, open_event,
+                             enable_peer, multicast_add, multicast_bind},
                   kind);
+}
+
+bool gives_an_object(Kind kind) {
+  using enum Kind;
+  return contains(
+      std::array{allocate, allocate_async, create_pool, create_physical, reserve, create_stream, create_event}, kind);
 }
 
 bool takes_no_flags(Kind kind) {
@@ -43,7 +49,9 @@ void Linker::add(std::size_t log, const Record& record) {
   Call call{log, head.time, head.function, head.stack};
   if (head.kind == Kind::launch) call.kernel = static_cast<std::uint32_t>(record.fields.object);
   if (head.result.is_set()) call.result = static_cast<int>(head.result.value());
-  if (call.result == capture::no_effect) return;
+  // Programs enable peer access without asking whether they already have.
+  if (call.result == capture::no_effect || (head.kind == Kind::enable_peer && call.result == result::already_enabled))
+    return;
   record_ = &record;
   enter(call);
   if (head.kind == Kind::gpu) {
@@ -130,11 +138,18 @@ void Linker::explain_failure() {
   const bool is_release = kind() >= Kind::free && kind() <= Kind::destroy_stream;
   if (gave(result::not_initialised) && log().identity.is_forked != 0 && !is_release)
     return checker_.report(CallRule::fork_after_start);
+  checker_.has_gpu_faulted |=
+      is_lasting_error(*checker_.call().result) && checker_.call().result >= result::illegal_address;
   if (is_lasting_error(*checker_.call().result) || explain_peers()) return;
   if (takes_no_flags(kind()) && fields().flags != 0) return checker_.report(CallRule::flags_not_zero);
   if ((fields().type & capture::fabric_handle) != 0 && gave(result::not_permitted))
     return checker_.report(CallRule::fabric_no_channel);
-  if (is_sharing(kind())) checker_.report(CallRule::call_refused);
+  // A library may close what it has once its context has gone, and may try to allocate more than there is.
+  if (kind() == Kind::close && (fields().object == 0 || fields().context == 0)) return;
+  const bool is_shareable =
+      (kind() == Kind::create_pool || kind() == Kind::create_physical) && fields().type == capture::descriptor_handle;
+  if (is_sharing(kind()) || (is_shareable && !gave(result::out_of_memory))) checker_.report(CallRule::call_refused);
+  checker_.has_lost_an_object |= gives_an_object(kind());
 }
 
 bool Linker::explain_peers() {
@@ -147,6 +162,41 @@ bool Linker::explain_peers() {
     checker_.report(CallRule::peer_not_peers);
   }
   return checker_.is_explained();
+}
+
+// Each difference counts only for the calls that it is known to break.
+bool Linker::explain_by_environment(const Export& exported) {
+  const Log& theirs = judgement_.logs[exported.call.log];
+  const bool is_event = kind() == Kind::open_event;
+  const bool can_compare = is_event && log().surroundings && theirs.surroundings;
+  const Surroundings own = log().surroundings.value_or(Surroundings{});
+  const Surroundings other = theirs.surroundings.value_or(Surroundings{});
+  const bool has_same_number =
+      log().identity.pid == theirs.identity.pid && log().identity.pid_namespace != theirs.identity.pid_namespace;
+  const bool sees_other_gpus = !theirs.gpus.empty() && !log().gpus.empty() &&
+                               std::ranges::find_first_of(log().gpus, theirs.gpus) == log().gpus.end();
+  for (const auto& [obstacle, applies] :
+       {std::pair{Obstacle::no_common_gpu, sees_other_gpus},
+        {Obstacle::equal_pids, has_same_number && (is_event || kind() == Kind::open)},
+        {Obstacle::private_shm, can_compare && own.shm != other.shm},
+        {Obstacle::other_user, can_compare && own.user_namespace == other.user_namespace && own.user != other.user}}) {
+    if (!applies || checker_.call().result.value_or(0) == 0) continue;
+    Breach breach = checker_.breach_of(id_of(CallRule::call_refused), {}, FindingSeverity::error);
+    breach.others = {exported.call};
+    breach.obstacle = obstacle;
+    checker_.add(breach);
+  }
+  return checker_.is_explained();
+}
+
+void Linker::report_reused_handle(const Export& earlier, Bytes size) {
+  const bool is_known = state().destroyed.contains(earlier.object) && size < rules::block_size;
+  Breach breach = checker_.breach_of(id_of(CallRule::export_reused_handle), {},
+                                     is_known ? FindingSeverity::note : FindingSeverity::warning);
+  breach.others = {earlier.call};
+  breach.is_sure = false;
+  breach.deviation = is_known ? "small-handle-reused" : nullptr;
+  checker_.add(breach);
 }
 
 Word Linker::ordinal_of(Word context) const {
@@ -249,6 +299,8 @@ void Linker::add_export(Id object, const Physical& physical) {
   marks_descriptors_ &= fields().key != 0;
   Export& entry = exports_[fields().key];
   if (entry.object == object && object != 0) return;
+  if (kind() == Kind::export_memory && entry.object != 0 && object != 0 && entry.call.log == checker_.call().log)
+    report_reused_handle(entry, physical.size);
   if (kind() != Kind::export_pool)
     ++(kind() == Kind::export_event ? judgement_.shared_events : judgement_.shared_buffers);
   ++judgement_.unopened_exports;
@@ -283,6 +335,13 @@ void Linker::explain_unknown_handle() {
   if (const Export* other = fields().key == 0 ? nullptr : find_in(exports_, fields().key))
     return other->object == 0 ? void() : report("a handle of another kind", other);
   const bool is_descriptor = fields().cut_key == 0;
+  // That is what a program has after pidfd_getfd was denied.
+  if (is_descriptor && static_cast<int>(fields().other) < 0 && log().surroundings &&
+      log().surroundings->has_seccomp_filter) {
+    Breach breach = checker_.breach_of(id_of(CallRule::call_refused), {}, FindingSeverity::error);
+    breach.obstacle = Obstacle::seccomp;
+    return checker_.add(breach);
+  }
   if (!is_descriptor && fields().key == 0) return report("a handle of all zeros");
   for (const auto& [log, process] : processes_) {
     const auto own = is_descriptor && &process != self_ ? id_in(process.physicals, fields().other) : std::nullopt;
@@ -335,6 +394,8 @@ void Linker::conclude() {
   for (const auto& [key, wait] : early_waits_) {
     if (wait.was_recorded) checker_.add(wait.breach);
   }
+  for (const auto& [key, entry] : exports_)
+    judgement_.has_unopened_descriptor |= !entry.was_opened && entry.cut_key == 0;
   for (const auto& [call, team] : waiting_for_teams_) {
     if (team->added < team->gpus)
       checker_.add(

@@ -10,6 +10,7 @@ namespace cts::trace {
 // Both APIs number these alike.
 namespace result {
 inline constexpr int invalid_value = 1;
+inline constexpr int out_of_memory = 2;
 inline constexpr int not_initialised = 3;
 inline constexpr int shutting_down = 4;
 inline constexpr int invalid_device = 101;
@@ -66,6 +67,9 @@ class Linker final : public MergedReader {
   Export* find_export(Kind kind);
   void explain_unknown_handle();
   bool explain_peers();
+  // For an import that failed.
+  bool explain_by_environment(const Export& exported);
+  void report_reused_handle(const Export& earlier, Bytes size);
   template <class Find>
   void explain_unknown(const char* noun, const Find& find);
   void forget_the_past();

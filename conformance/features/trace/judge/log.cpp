@@ -9,6 +9,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "model/platform.hpp"
 
 namespace cts::trace {
 namespace {
@@ -62,6 +63,10 @@ class Survey {
     if (kind == Kind::name) log_.names.push_back(text_of(record));
     if (kind == Kind::module) log_.modules.push_back({text_of(record), record.fields.object});
     if (kind == Kind::stack) add_stack(record);
+    const capture::Fields& fields = record.fields;
+    if (kind == Kind::surroundings)
+      log_.surroundings = {{fields.object, fields.other}, fields.size, fields.offset, fields.flags != 0};
+    if (kind == Kind::gpu && log_.gpus.size() < most_gpus) log_.gpus.push_back(uuid_in(record));
     if (kind > Kind::gpu) ++log_.calls;
     if (kind >= Kind::copy && kind < Kind::allocate) return;
     const Word object = record.fields.object;
@@ -128,6 +133,13 @@ bool RecordReader::next(Record& record) {
 const std::string& Log::name(Word number) const {
   static const std::string none;
   return number >= 1 && number <= names.size() ? names[number - 1] : none;
+}
+
+std::string uuid_in(const Record& record) {
+  const auto bytes = std::bit_cast<std::array<std::uint8_t, 16>>(std::array{record.fields.object, record.fields.other});
+  std::string text = fmt::format("{:02x}", fmt::join(bytes, ""));
+  for (const std::size_t at : {20, 16, 12, 8}) text.insert(at, "-");
+  return "GPU-" + text;
 }
 
 bool is_locked(const fs::path& path) {

@@ -48,11 +48,20 @@ struct StackRecord {
   std::string python;
 };
 
+struct Surroundings {
+  std::pair<Word, Word> shm{};
+  Word user = 0;
+  Word user_namespace = 0;
+  bool has_seccomp_filter = false;
+};
+
 // What a first reading of the whole log finds.
 struct Log {
   fs::path path{};
   capture::Identity identity{};
   capture::Progress progress{};
+  std::optional<Surroundings> surroundings{};
+  std::vector<std::string> gpus{};  // that it can see, by their UUIDs
   bool is_running = false;
   std::string damage{};
   Word sound_bytes = 0;
@@ -79,6 +88,9 @@ inline bool is_allocation(const Record& record) {
   return record.head.is_second != 0 && record.head.result.value() == 0 &&
          (kind == Kind::allocate || kind == Kind::allocate_async || kind == Kind::create_physical);
 }
+
+// Of a GPU's record, as nvidia-smi prints it.
+std::string uuid_in(const Record& record);
 
 inline Time time_of(capture::Checked microseconds) { return microseconds.value() * 1000; }
 

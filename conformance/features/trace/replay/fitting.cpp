@@ -89,10 +89,10 @@ bool move_to(const Platform& platform, TracedJob& job) {
   if (std::ssize(needs.used) > platform.gpu_count())
     fail("its job used {}, and this machine has {}", counted(needs.used.size(), "GPU"), platform.gpu_count());
   std::map<int, int> numbers;
+  // A UUID starts with GPU, or with MIG.
   for (const int gpu : needs.used) {
     for (int here = 0; here < platform.gpu_count(); ++here) {
-      if (replaced(platform.gpu(here).uuid, "-", "").ends_with(job.gpus.at(static_cast<std::size_t>(gpu))))
-        numbers[gpu] = here;
+      if (platform.gpu(here).uuid.ends_with(job.gpus.at(static_cast<std::size_t>(gpu)).substr(3))) numbers[gpu] = here;
     }
   }
   GpuSearch search{platform, needs};

@@ -4,6 +4,7 @@
 #include "features/trace/judge/kernel.hpp"
 #include "features/trace/judge/linker.hpp"
 #include "features/trace/replay/traced_job.hpp"
+#include "model/platform.hpp"
 
 namespace cts::trace {
 namespace {
@@ -135,10 +136,9 @@ class JobReader final : public MergedReader {
   }
 
   void add_gpu() {
-    const std::string uuid =
-        fmt::format("{:016x}{:016x}", __builtin_bswap64(fields().object), __builtin_bswap64(fields().other));
+    const std::string uuid = uuid_in(*record_);
     const auto number = std::ranges::find(job.gpus, uuid) - job.gpus.begin();
-    if (number == most_job_gpus) return;
+    if (number == most_gpus) return;
     if (number == std::ssize(job.gpus)) job.gpus.push_back(uuid);
     self_->gpus[fields().gpu] = static_cast<int>(number);
   }
@@ -459,7 +459,7 @@ class JobReader final : public MergedReader {
 
   Id store(const JobCall& call) {
     const Id id = append(call);
-    if (id != 0 && is_wanted()) job.wanted[moment_] = id;
+    if (id != 0 && is_wanted()) job.wanted[moment_].push_back(id);
     return id;
   }
 
@@ -482,8 +482,6 @@ class JobReader final : public MergedReader {
   [[nodiscard]] const capture::Fields& fields() const { return record_->fields; }
   // No size overflows, whatever a log says.
   static Bytes bytes(Word size) { return static_cast<Bytes>(std::min(size, Word{1} << 48U)); }
-
-  static constexpr int most_job_gpus = 64;
 
   const std::vector<Log>& logs_;
   const std::set<Moment>& wanted_;

@@ -88,7 +88,7 @@ void JobSteps::use_memory() {
     case Kind::enable_peer:
       make("cudaDeviceEnablePeerAccess", {Number{call_.place}, Number{call_.value}});
       // An open may have enabled it already.
-      if (importers_.contains(call_.process)) std::get<script::Call>(steps_.back().action).purpose = CallPurpose::other;
+      if (importers_.contains(call_.process)) last_call().purpose = CallPurpose::other;
       return;
     case process_exit: last_call_ = steps_.size(); return help(Helper::exit, {Number{0}});
     default: return make("cudaFree", {object()});
@@ -156,7 +156,8 @@ void JobSteps::order() {
     case Kind::create_event: return make("cudaEventCreateWithFlags", {out(Type::event), event_flags(call_.value)});
     case Kind::export_event: return make("cudaIpcGetEventHandle", {out(Type::event_handle), event});
     case Kind::open_event:
-      return make("cudaIpcOpenEventHandle", {out(Type::event), value_of(Type::event_handle, call_.other)});
+      make("cudaIpcOpenEventHandle", {out(Type::event), value_of(Type::event_handle, call_.other)});
+      return check_result("event_opens", "event.either_process");
     case Kind::destroy_event: return make("cudaEventDestroy", {event});
     case Kind::record: return make("cudaEventRecord", {event, stream_of(call_)});
     case Kind::stream_wait: return make("cudaStreamWaitEvent", {stream_of(call_), event, Number{0}});
@@ -165,16 +166,21 @@ void JobSteps::order() {
     case Kind::wait_for_gpu: return make("cudaDeviceSynchronize", {});
     default: break;
   }
-  const script::Variable result = spare(Type::runtime_result);
-  last_call_ = steps_.size();
-  steps_.push_back(
-      {role(call_.process), script::Call{"cudaEventQuery", {event}, CallPurpose::polled, seconds_for_a_query, result}});
-  steps_.push_back(
-      {role(call_.process), script::Check{.name = "event_completes",
-                                          .wanted = "cudaSuccess",
-                                          .seen = "cudaSuccess",
-                                          .as_seen = script::Condition{Value{result}, constant(0, "cudaSuccess")},
-                                          .claim = "event.query"}});
+  make("cudaEventQuery", {event});
+  last_call().purpose = CallPurpose::polled;
+  last_call().patience = seconds_for_a_query;
+  check_result("event_completes", "event.query");
+}
+
+// A job that shares only events has no bytes to compare.
+void JobSteps::check_result(std::string name, std::string claim) {
+  last_call().result = spare(Type::runtime_result);
+  const script::Condition succeeds{Value{*last_call().result}, *last_call().returned};
+  steps_.push_back({role(call_.process), script::Check{.name = std::move(name),
+                                                       .wanted = "cudaSuccess",
+                                                       .seen = "cudaSuccess",
+                                                       .as_seen = succeeds,
+                                                       .claim = std::move(claim)}});
 }
 
 void JobSteps::transfer(script::Data data) {
@@ -279,8 +285,9 @@ void JobSteps::select_gpu() {
 
 void JobSteps::make(std::string function, Arguments arguments) {
   last_call_ = steps_.size();
-  steps_.push_back(
-      {role(call_.process), script::Call{std::move(function), std::move(arguments), CallPurpose::required}});
+  script::Call call{std::move(function), std::move(arguments), CallPurpose::required};
+  call.returned = constant(0, gives_driver_result(call) ? "CUDA_SUCCESS" : "cudaSuccess");
+  steps_.push_back({role(call_.process), std::move(call)});
 }
 
 void JobSteps::help(Helper helper, Arguments arguments, std::optional<script::Variable> result, Id process) {

@@ -42,6 +42,9 @@ class JobSteps {
   void import_descriptor(const char* function, script::Type type, Arguments rest);
   script::Value pinned_source(Bytes phase);
 
+  void check_result(std::string name, std::string claim);
+
+  script::Call& last_call() { return std::get<script::Call>(steps_.at(last_call_).action); }
   void select_gpu();
   void make(std::string function, Arguments arguments);
   void help(script::Helper helper, Arguments arguments, std::optional<script::Variable> result = {}, Id process = 0);

@@ -12,9 +12,6 @@ namespace cts::trace {
 using rules::Bytes;
 using rules::Id;
 
-// A call in a trace, by its log and its time.
-using Moment = std::pair<std::size_t, Time>;
-
 inline constexpr Kind process_exit = Kind::context_destroyed;
 
 // The `value` of a copy.
@@ -59,8 +56,8 @@ using Omissions = std::map<Omission, std::size_t>;
 
 struct TracedJob {
   std::vector<JobCall> calls{};     // Each one's id is its place, from 1.
-  std::vector<std::string> gpus{};  // their UUIDs, in hexadecimal digits
-  std::map<Moment, Id> wanted{};
+  std::vector<std::string> gpus{};  // their UUIDs
+  std::map<Moment, std::vector<Id>> wanted{};
   std::size_t repeats_left_out = 0;
   bool is_cut = false;
   Omissions omissions{};
