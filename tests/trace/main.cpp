@@ -48,6 +48,7 @@ int main(int count, char** words) {
   const std::vector<std::string> asked{words + 1, words + count};
   if (asked.size() == 1 && asked[0] == "hang") return mistakes::hang();
   if (asked.size() == 1 && asked[0] == "race_often") return mistakes::race_often();
+  if (asked.size() == 2 && asked[0] == "job") return mistakes::run_job(asked[1]);
   if (asked.size() == 3 && asked[0] == "generated")
     return mistakes::run_generated(static_cast<unsigned>(std::stoi(asked[1])), std::stoi(asked[2]));
   for (const mistakes::Mistake& mistake : mistakes::all_mistakes()) {
@@ -55,6 +56,6 @@ int main(int count, char** words) {
     if (asked.size() == 2 && asked[0] == mistake.name) return run(mistake.owner, mistake.peer, asked[1] == "wrong");
   }
   if (!asked.empty())
-    std::fputs("Usage: mistakes [NAME wrong|right | generated SEED CHANGE | hang | race_often]\n", stderr);
+    std::fputs("Usage: mistakes [NAME wrong|right | generated SEED CHANGE | job NAME | hang | race_often]\n", stderr);
   return asked.empty() ? 0 : 64;
 }

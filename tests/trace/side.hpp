@@ -74,6 +74,9 @@ int run(const Role& owner, const Role& peer, bool is_wrong);
 // Gives the exit code. Change 0 is none, and -1 only prints the rule that each change must break.
 int run_generated(unsigned seed, int change);
 
+// One of those in jobs.cpp.
+int run_job(const std::string& name);
+
 // Steps that many share. Memory starts as bytes of 1.
 void* allocate(std::size_t bytes = size);
 void* share(const Side& side, std::size_t bytes = size);

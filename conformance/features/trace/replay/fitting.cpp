@@ -9,7 +9,8 @@ namespace cts::trace {
 namespace {
 
 constexpr Bytes gibibyte = Bytes{1} << 30U;
-constexpr std::array foldings{Folding{}, Folding{32}, Folding{8}, Folding{3}, Folding{3, true}};
+constexpr std::array foldings{Folding{},          Folding{32},       Folding{8},       Folding{3},
+                              Folding{128, true}, Folding{32, true}, Folding{8, true}, Folding{3, true}};
 
 struct GpuNeeds {
   std::set<int> used{};
@@ -133,7 +134,11 @@ FittedReplay fit_replay(const TracedJob& job, const Platform& platform) {
   for (const BuiltReplay& built = fitted.built;;) {
     fitted.built = build_replay(calls, limits);
     if (built.shortage == Shortage::none) break;
-    if (built.shortage != Shortage::room && folding + 1 != foldings.end()) {
+    // Each allocation is filled once and compared at least twice, however few the turns.
+    const bool is_too_large =
+        built.shortage == Shortage::room || (built.shortage == Shortage::bytes && largest > rules::block_size &&
+                                             4 * built.bytes_allocated > limits.bytes_moved);
+    if (!is_too_large && folding + 1 != foldings.end()) {
       calls = folded(job, *++folding);
     } else if (built.shortage != Shortage::steps && largest > rules::block_size) {
       limits.largest_allocation = largest = static_cast<Bytes>(std::bit_ceil(static_cast<Word>(largest)) / 2);

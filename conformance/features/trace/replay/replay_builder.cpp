@@ -128,6 +128,7 @@ class ReplayBuilder {
     if (call.kind == Kind::allocate) call.gpu = call.place;
     if (call.kind == Kind::allocate) call.stream = rules::legacy_stream;
     const Id memory = take_room(call);
+    built_.bytes_allocated += memory != 0 ? call.size : 0;
     if (memory != 0 && call.kind != Kind::create_physical) fill(memory, {0, call.size});
     return memory != 0;
   }
@@ -373,13 +374,20 @@ class ReplayBuilder {
       const script::Data data = run.counts_up ? counting_data(run.origin, run.value)
                                               : script::Data{static_cast<std::uint64_t>(run.value), 0, true};
       legal_.steps.add_comparison(
-          call, data,
-          {.name = route->name, .pair = route->pair, .claim = claim_of(run.promise), .via = route->mechanism});
+          call, data, {.name = route->name, .pair = route->pair, .claim = claim_for(run), .via = route->mechanism});
       built_.bytes_compared += call.size;
       moved_ += call.size;
       has_read = true;
     }
     if (has_read) apply(*op, state());
+  }
+
+  // The model has one kind of copy.
+  std::string claim_for(const Run& run) {
+    if (run.promise != rules::Promise::copy_copies) return claim_of(run.promise);
+    const JobCall& copy = at(run.writer);
+    return fmt::format("{}.{}copies", copy.value == peer_call ? "peer_copy" : "memcpy",
+                       copy.kind == Kind::copy ? "async_" : "");
   }
 
   // The owner's if it still has one, with a GPU that can use it.

@@ -24,6 +24,7 @@ struct BuiltReplay {
   std::size_t transfers_played = 0;
   std::size_t allocations_scaled = 0;
   std::size_t calls_refused = 0;
+  Bytes bytes_allocated = 0;
   Bytes bytes_compared = 0;
   bool has_last_call = false;
 };
