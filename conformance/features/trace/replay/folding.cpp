@@ -42,15 +42,17 @@ bool JobCall::is_import() const {
   return contains(std::array{open, import_pool, import_pointer, import_physical, open_event}, kind);
 }
 
-// Waits are as many as launches, and matter only soon after work that is played.
+// Waits are as many as launches, and matter only soon after work that is played. The first work gets more, since
+// the process that waits for it may still be starting.
 bool LoopFolder::keeps(const JobCall& call, bool is_of_shared_event) {
-  constexpr int most_waits_after_work = 64;
+  constexpr int first_works = 8;
+  const int most_waits_after_work = works_ <= first_works ? 64 : 6;
   const auto is_new = [&] { return ++counts_[call.shapes[folding_.is_rough ? 1 : 0]] <= folding_.repeats; };
   if (call.only_orders())
     return (is_of_shared_event && is_new()) ||
-           (has_work_ && ++waits_since_work_[call.process] <= most_waits_after_work);
+           (works_ > 0 && ++waits_since_work_[call.process] <= most_waits_after_work);
   if (!is_new()) return false;
-  has_work_ |= call.moves_data();
+  works_ += call.moves_data() ? 1 : 0;
   if (call.moves_data()) waits_since_work_.clear();
   return true;
 }

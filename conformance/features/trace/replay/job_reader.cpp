@@ -145,6 +145,8 @@ class JobReader final : public MergedReader {
 
   // Negative for the host, or for a GPU that the process does not have.
   [[nodiscard]] int gpu_numbered(Word ordinal) const {
+    // A layer may refuse a process's first call before the driver has named any GPU to it.
+    if (self_->gpus.empty() && ordinal < job.gpus.size()) return static_cast<int>(ordinal);
     return self_->gpus.contains(ordinal) ? self_->gpus.at(ordinal) : -1;
   }
 

@@ -85,7 +85,7 @@ class LoopFolder {
   Folding folding_;
   std::map<Word, int> counts_;
   std::map<Id, int> waits_since_work_;
-  bool has_work_ = false;
+  int works_ = 0;
 };
 
 // These give calls in order, each with all that it needs. The first ends at `last` if there is one.
