@@ -61,7 +61,6 @@ foreach(header IN LISTS KIT_SUPPORT_HEADERS)
   cmake_path(GET header PARENT_PATH folder)
   install(FILES conformance/${header} DESTINATION share/ipc-cts/sources/${folder})
 endforeach()
-install(DIRECTORY conformance/reproducer/whole_case/launcher DESTINATION share/ipc-cts/sources/reproducer/whole_case)
 
 # In a file, so that a commit does not make the programs stale.
 add_custom_target(revision ALL COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${share}/revision"

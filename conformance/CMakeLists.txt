@@ -58,8 +58,3 @@ target_link_options(cts_rank INTERFACE "LINKER:--dynamic-list=${CMAKE_CURRENT_BI
 target_link_options(cts_rank INTERFACE LINKER:--wrap=_exit,--wrap=raise) # see rank/launcher_monitor_end.cpp
 add_executable(ipc-cts-rank rank/main.cpp)
 target_link_libraries(ipc-cts-rank PRIVATE cts_rank cts_cases)
-
-if(IPC_CTS_TESTS AND NOT IPC_CTS_SANITIZE)
-  # Never linked: it is compiled so that a change to the kit cannot break it unseen.
-  cts_library(launcher TYPE OBJECT SOURCES reproducer/whole_case/launcher/*.cpp USES cts_kit)
-endif()

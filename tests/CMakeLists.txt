@@ -74,7 +74,7 @@ function(cts_system_tests filter)
 endfunction()
 # A suite's name gives its label. Slow ones take seconds of work or of waiting, and are not run under the sanitizers.
 # Long ones are exhaustive, and are left to `test --long`. The dearest start first, so that no core idles at the end.
-set(slowest "SlowFaults.*:SlowLauncher.*:SlowShrinking.*:SlowDoctorFaults*")
+set(slowest "SlowFaults.*:SlowShrinking.*:SlowDoctorFaults*")
 cts_system_tests("-Slow*:Long*" TIMEOUT 300 LABELS sanitize)
 cts_system_tests("Slow*-${slowest}" TIMEOUT 1200 LABELS slow COST 100)
 cts_system_tests("${slowest}" TIMEOUT 1200 LABELS slow COST 200)

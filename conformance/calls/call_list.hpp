@@ -5,7 +5,7 @@
 // clang-format off
 
 // The CUDA calls that are recorded, replayed and written in reproducers, and that a fault can replace. A case may make
-// any other, and then gets the long kind of reproducer.
+// any other, and then gets no reproducer.
 //
 // CALL(the runtime's name, the driver's, (each parameter's role), description, traits, the name of what it gives)
 // A name is left empty if the suite never calls it. The last three are as in CallInfo, and may be left out.
@@ -94,6 +94,9 @@
        "imported_buffer") \
   CALL(, cuDevicePrimaryCtxGetState, (number, output(unsigned_integer), output(integer))) \
   CALL(, cuPointerGetAttribute, (attribute, driver_pointer_attributes, device_address)) \
+  CALL(, cuPointerSetAttribute, (exchanged(unsigned_integer, none), driver_pointer_attributes, device_address), \
+       "sets {1} of {2}") \
+  CALL(, cuCtxSetFlags, (context_flags), "gives its context the flags {0}", always_matters) \
   CALL(, cuMemGetAddressRange, (output(long_integer), output(size), device_address)) \
   CALL(, cuMemGetHandleForAddressRange, (output(descriptor), device_address, number, range_handles, number)) \
   CALL(, cuMemGetAllocationGranularity, (output(size), input(vmm_properties), granularities)) \
@@ -122,8 +125,7 @@
   CALL(cudaLaunchKernel, 6) CALL(cudaLaunchKernelExC, 3) CALL(cudaLaunchHostFunc, 3) \
   CTS_IN_CUDA_12_8(CALL(cudaMemcpyBatchAsync, 9)) CTS_IN_CUDA_13(CALL(cudaMemcpyBatchAsync, 8))
 #define CTS_UNSCRIPTED_DRIVER_CALLS(CALL) \
-  CALL(cuPointerSetAttribute, 3) CALL(cuCtxSetFlags, 1) CALL(cuStreamBatchMemOp, 4) CALL(cuMulticastAddDevice, 2) \
-  CALL(cuMulticastBindMem, 6)
+  CALL(cuStreamBatchMemOp, 4) CALL(cuMulticastAddDevice, 2) CALL(cuMulticastBindMem, 6)
 
 // The functions that a script calls besides CUDA's. Each has a file in kit/snippets, or is the C library's.
 //
@@ -180,6 +182,18 @@
        "writes messages at {1} with a kernel, by the protocol {0}", {}, "", "message_passing_kernel") \
   HELPER(write_messages_on_host, (number, pointer, pointer, number), \
        "writes messages at {1} from the CPU, by the protocol {0}") \
+  HELPER(join_threads, (), "waits for its threads") \
+  HELPER(set_flag, (output(flag)), "sets {0}") \
+  HELPER(is_set_within, (input(flag), number), "waits up to {1} ms for {0}", {}, "is_set") \
+  HELPER(usleep, (number), "sleeps for {0} us", has_no_snippet) \
+  HELPER(exec_shell, (), "execs a shell", always_matters) \
+  HELPER(start_timer, ()) \
+  HELPER(stop_timer, (number)) \
+  HELPER(print_times, ()) \
+  HELPER(nvml_p2p_status, (number, number, number), "asks NVML whether GPU {0} reaches GPU {1}", only_reads, "p2p") \
+  HELPER(nvml_fabric, (number, number), "asks NVML for {1} of GPU {0}", only_reads, "fabric") \
+  HELPER(nvml_empty_entries, (number), "counts the processes with no memory that NVML lists on GPU {0}", only_reads, \
+       "empty") \
   HELPER(close, (descriptor), "closes {0}", has_no_snippet) \
   HELPER(malloc, (number), "", has_no_snippet, "host") \
   HELPER(exit, (number), "exits", always_matters | has_no_snippet) \
@@ -209,6 +223,7 @@
   TYPE(runtime_result, cudaError_t, "result") \
   TYPE(driver_result, CUresult, "status") \
   TYPE(integer, int, "answer") \
+  TYPE(flag, int, "flag") \
   TYPE(unsigned_integer, unsigned, "bits") \
   TYPE(size, size_t, "bytes") \
   TYPE(long_integer, unsigned long long, "value") \

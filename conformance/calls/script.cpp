@@ -55,6 +55,10 @@ bool Script::calls(Helper helper) const {
       steps, [&](const Step& step) { return step.as<Call>() && step.as<Call>()->function == function; });
 }
 
+bool Script::has_threads() const {
+  return std::ranges::any_of(steps, [](const Step& step) { return step.branch.number != 0 && !step.branch.is_fork; });
+}
+
 bool Script::needs_own_shm() const {
   return std::ranges::all_of(processes, [](const Process& one) { return one.isolation == Isolation::pid; });
 }

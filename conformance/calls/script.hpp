@@ -74,7 +74,13 @@ struct Blank {
   bool operator==(const Blank&) const = default;
 };
 
-using Argument = std::variant<Number, Value, Address, Data, Blank>;
+struct Text {
+  std::string text{};
+
+  bool operator==(const Text&) const = default;
+};
+
+using Argument = std::variant<Number, Value, Address, Data, Blank, Text>;
 
 inline Number null_pointer() { return {0, {"nullptr"}}; }
 
@@ -145,12 +151,12 @@ struct Check {
   bool operator==(const Check&) const = default;
 };
 
-CTS_ENUM(SyncKind, barrier, send, receive, returned, outlast, may_end, await_exit, await_kill);
+CTS_ENUM(SyncKind, barrier, send, receive, returned, outlast, may_end, await_exit, await_kill, branch);
 
 // Only in traces. The order of a script's steps stands in for these.
 struct Sync {
   SyncKind kind = SyncKind::barrier;
-  std::string name{};  // of the barrier, the message or the awaited role
+  std::string name{};  // of the barrier, the message, the awaited role, or the branch that starts
 
   bool operator==(const Sync&) const = default;
 };
@@ -162,9 +168,21 @@ struct Gap {
   bool operator==(const Gap&) const = default;
 };
 
+// A thread, or a child that is forked and waited for. In a script its steps stand together, where it starts.
+struct Branch {
+  int number = 0;  // 0 for the main thread
+  bool is_fork = false;
+
+  bool operator==(const Branch&) const = default;
+};
+
+// Of a child that is forked before CUDA starts, which is a process of its own.
+inline constexpr const char* child_role = "child";
+
 struct Step {
   std::string role{};
   std::variant<Call, Definition, Check, Sync, Gap> action{};
+  Branch branch{};
 
   template <class Action>
   [[nodiscard]] const Action* as() const {
@@ -193,6 +211,7 @@ struct Script {
   // Whether the last step is a change, a contradiction, a refusal or a watched call.
   [[nodiscard]] bool has_finding() const;
   [[nodiscard]] bool calls(Helper helper) const;
+  [[nodiscard]] bool has_threads() const;
   // As for a case: see CaseInfo.
   [[nodiscard]] bool needs_own_shm() const;
   bool operator==(const Script&) const = default;

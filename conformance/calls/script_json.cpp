@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "calls/script.hpp"
+#include "calls/table.hpp"
 
 namespace cts::script {
 
@@ -40,7 +40,7 @@ void validate(const Call& call) {
   const std::size_t prefix = name.starts_with("cuda") ? 4 : 2;
   const bool is_of_cuda = name.starts_with("cu") && name.size() > prefix && std::isupper(name[prefix]) != 0;
   if (!is_of_cuda && !call.helper()) fail("{} is not a function of CUDA", name);
-  if (call.arguments.empty() && call.helper().value_or(Helper::load_kernels) != Helper::load_kernels)
+  if (call.arguments.empty() && call.helper() && !calls::info_of(call).parameters.empty())
     fail("{} has no argument", name);
 }
 
@@ -86,6 +86,8 @@ CTS_SPARSE_JSON(Number, "number", value, names, unnamed_bits, enumeration)
 CTS_SPARSE_JSON(Value, "value", variable, offset, as, member)
 CTS_SPARSE_JSON(Address, "address", variable, is_output, holding)
 CTS_SPARSE_JSON(Data, "data", pattern, start, is_constant)
+CTS_SPARSE_JSON(Text, "text", text)
+CTS_SPARSE_JSON(Branch, "branch", number, is_fork)
 CTS_SPARSE_JSON(Call, "call", function, arguments, purpose, patience, result, returned)
 CTS_SPARSE_JSON(Member, "member", path, value)
 CTS_SPARSE_JSON(Definition, "definition", variable, members)
@@ -116,11 +118,13 @@ void from_json(const Json& in, Argument& value) {
 
 void to_json(Json& out, const Step& value) {
   out["role"] = value.role;
+  if (value.branch != Branch{}) out["branch"] = value.branch;
   put_alternative(out, value.action);
 }
 
 void from_json(const Json& in, Step& value) {
   in.at("role").get_to(value.role);
+  if (in.contains("branch")) in.at("branch").get_to(value.branch);
   get_alternative(in, value.action);
 }
 

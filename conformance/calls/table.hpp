@@ -16,6 +16,7 @@ enum class Names {
   attach_flags, register_flags, device_attributes, link_attributes, memory_types, pool_attributes, pool_handle_types,
   pool_kinds, pool_locations, pool_protections, vmm_handle_types, vmm_kinds, vmm_locations, vmm_protections,
   granularities, range_handles, value_comparisons, driver_pointer_attributes, driver_open_flags, driver_event_flags,
+  context_flags,
 };
 // clang-format on
 
@@ -53,6 +54,7 @@ enum Trait : unsigned {
   takes_any_size = 1U << 7U,  // It allocates its second argument's bytes, and shrinking may make those fewer.
   always_matters = 1U << 8U,  // It bears on objects that it does not name, so a bug report always tells of it.
   has_no_snippet = 1U << 9U,
+  only_reads = 1U << 10U,  // It can go if nothing looks at its answer.
 };
 
 struct CallInfo {

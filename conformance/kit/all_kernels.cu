@@ -1,5 +1,4 @@
-// The one file that nvcc compiles, because each costs seconds for every architecture. The parts are files of their own,
-// so that a long reproducer takes only those that its case needs.
+// The one file that nvcc compiles, because each costs seconds for every architecture.
 #include "kit/contest.cu"
 #include "kit/kernel_bodies.cu"
 #include "kit/message_passing.cu"

@@ -1,5 +1,5 @@
 // The few NVML calls that the suite makes. They are declared here and found with dlopen, because some toolkits ship
-// no nvml.h, older ones lack some of the calls, and some containers have no library. A reproducer must build there too.
+// no nvml.h, older ones lack some of the calls, and some containers have no library.
 // ctest_scripts/check-nvml compares every declaration with NVIDIA's.
 #pragma once
 

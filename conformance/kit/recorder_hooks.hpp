@@ -72,6 +72,10 @@ struct MessageSide {
 
 enum class ContentionTotal;
 
+enum class BranchStep { join, child_execs, child_ends, child_has_ended, send_to_child, receive_from_parent };
+
+enum class NvmlReading { p2p_status, fabric_state, fabric_status, fabric_clique, empty_entries };
+
 // This one records nothing.
 class RecorderHooks {
  public:
@@ -88,6 +92,17 @@ class RecorderHooks {
   virtual void begin_timing() {}
   virtual double end_timing() { return 0; }
   virtual void set_patience(double /*seconds*/) {}
+  virtual void note_timer_start() {}
+  virtual void note_timer_stop(const std::string& /*name*/) {}
+
+  // The first is called before a thread or a child starts, and the second in it.
+  virtual int begin_branch(bool /*is_fork*/) { return 0; }
+  virtual void enter_branch(int /*number*/) {}
+  virtual void note_branch(BranchStep /*step*/) {}
+  virtual Operand new_flag() { return {}; }
+  virtual void note_flag_set(Operand /*flag*/) {}
+  virtual Operand flag_within(Operand /*flag*/, double /*seconds*/) { return {}; }
+  virtual void note_pause(double /*seconds*/) {}
 
   // The kit's own work. The calls that it consists of are left out while an `Untraced` lives.
   virtual void note_extent(const void* /*base*/, std::size_t /*bytes*/) {}
@@ -103,6 +118,7 @@ class RecorderHooks {
   virtual Operand file_size(int /*descriptor*/) { return {}; }
   virtual Operand contention_total(const void* /*board*/, ContentionTotal /*total*/) { return {}; }
   virtual Operand reachability(const void* /*pointer*/) { return {}; }
+  virtual Operand nvml_reading(NvmlReading /*what*/, Pair /*gpus*/, int /*capability*/) { return {}; }
 
   // A reader adds up what it and the writer saw in all its launches.
   virtual Operand new_reader(const MessageSide& /*side*/) { return {}; }
@@ -152,6 +168,16 @@ Output output(const Value& written) {
 
 inline Fact same(Output seen, long long wanted) {
   return {seen.value == wanted, {seen.operand, recorder_hooks().constant(wanted), seen.value == wanted}};
+}
+
+// Marks a value as what NVML has just said of a GPU, or of a pair.
+inline Output nvml_output(NvmlReading what, long long value, Pair gpus, int capability = 0) {
+  return {value, recorder_hooks().nvml_reading(what, gpus, capability)};
+}
+
+// For a check that allows several values. If it fails, a reproducer looks for the one that was seen.
+inline Fact because_of(Output seen, bool agrees) {
+  return {agrees, agrees ? Evidence{} : same(seen, seen.value).evidence};
 }
 
 inline Fact none_wrong(bool is_right, const Comparison& comparison) {

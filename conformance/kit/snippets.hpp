@@ -32,6 +32,16 @@ cudaError_t publish(void* to, size_t size, int seed, void* flag, size_t value, c
 void require_no_timeout(size_t timeouts);
 cudaError_t contend(void* board, int side, bool is_weakened, int milliseconds, cudaStream_t stream);
 size_t contest_total(void* board, int total);
+void join_threads();
+void set_flag(volatile int* flag);
+int is_set_within(volatile int* flag, int milliseconds);
+void exec_shell();
+void start_timer();
+void stop_timer(const char* name);
+void print_times();
+int nvml_p2p_status(int from, int to, int capability);
+int nvml_fabric(int gpu, int field);
+int nvml_empty_entries(int gpu);
 
 void* new_reader(int protocol, void* data, void* board);
 void* new_host_reader(int protocol, void* data, void* board);

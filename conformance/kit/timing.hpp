@@ -29,9 +29,11 @@ inline void time_interleaved(const std::vector<Arm>& arms, int repeats, std::siz
   for (int repeat = -1; repeat < repeats; ++repeat) {
     for (std::size_t index = 0; index < arms.size(); ++index) {
       arms[index].prepare();
+      recorder_hooks().note_timer_start();
       if (repeat >= 0) recorder_hooks().begin_timing();
       const double gross = seconds_taken(arms[index].work);
       const double net = gross - recorder_hooks().end_timing();
+      recorder_hooks().note_timer_stop(arms[index].name);
       const double taken = (arms[index].own_seconds ? arms[index].own_seconds() : net) * 1e6;
       arms[index].finish();
       if (repeat >= 0) micros[index].push_back(taken);

@@ -62,14 +62,19 @@ class BugReport {
   }
 
   [[nodiscard]] std::string text() const {
-    return opening() + trigger() + documentation() + wanted_and_seen() + twins() + readings() + diagnosis() + steps() +
-           platform_section(plan_, lead_.pair.value_or(Pair{}), failure_.identifies) + commands();
+    return opening() + trigger() + costs() + documentation() + wanted_and_seen() + twins() + readings() + diagnosis() +
+           steps() + platform_section(plan_, lead_.pair.value_or(Pair{}), failure_.identifies) + commands();
   }
 
  private:
   [[nodiscard]] bool went_wrong() const { return lead_.status >= Status::fail; }
   [[nodiscard]] bool asks() const { return lead_.status == Status::observed && !is_finding(lead_); }
-  [[nodiscard]] bool is_all_documented() const { return cites_only_documentation(failure_.info, claims_); }
+  // Only then are the case's failures called contradictions.
+  [[nodiscard]] bool is_all_documented() const {
+    return std::ranges::all_of(failure_.info.claims,
+                               [&](const std::string& id) { return claims_.find(id).is_documented(); });
+  }
+  [[nodiscard]] bool is_of_cost() const { return !is_finding(lead_) && failure_.info.area() == "cost"; }
   [[nodiscard]] std::string_view failure_heading() const { return is_all_documented() ? "CONTRADICTION" : "FAILED"; }
   [[nodiscard]] const Question* question() const {
     const auto found = claims_.questions.find(failure_.info.id);
@@ -79,6 +84,7 @@ class BugReport {
   [[nodiscard]] std::string opening() const {
     const std::string& id = failure_.info.id;
     std::string title = id + " found no contradiction";
+    if (is_of_cost()) title = "What it costs: " + id;
     if (asks()) title = "Please clarify the documentation: " + (question() != nullptr ? question()->asks : id);
     if (lead_.status == Status::observed && is_finding(lead_))
       title = fmt::format("{}: {} has changed to {}", id, lead_.name, thing_seen(lead_.value));
@@ -110,6 +116,15 @@ class BugReport {
     return "## Trigger\n\n" + trigger_of(*failure_.script, failure_.is_shrunk) + caveat + "\n\n";
   }
 
+  [[nodiscard]] std::string costs() const {
+    std::string rows;
+    for (const Measurement& one : failure_.result.run.measurements) {
+      if (is_of_cost() && one.is_cost() && (!one.pair || one.pair == lead_.pair))
+        rows += markdown_row({one.name, cost_text(one)});
+    }
+    return rows.empty() ? "" : "## Measured\n\n" + markdown_table({"What", "Median (10th to 90th percentile)"}, rows);
+  }
+
   [[nodiscard]] std::string diagnosis() const {
     if (!failure_.diagnosis) return "";
     const auto bullets = [](const std::vector<std::string>& items) {
@@ -130,7 +145,9 @@ class BugReport {
   [[nodiscard]] std::string documentation() const {
     Cells ids;
     for (const Check* check : checks_) {
-      if (check->status == Status::fail) add_once(ids, check->claim);
+      // A replay's other failures are of other bytes, which its reproducer does not have.
+      if (check->status == Status::fail && (check == &lead_ || !is_replay(failure_.info.id)))
+        add_once(ids, check->claim);
     }
     std::string promises;
     std::string assumptions;
@@ -256,21 +273,29 @@ class BugReport {
            "\n";
   }
 
+  [[nodiscard]] std::string reproducer() const {
+    if (!failure_.script) return as_markdown(failure_.about_reproducer) + "\n";
+    const std::string what = failure_.script->calls(script::Helper::print_times)
+                                 ? "It prints its own figures, by the host's clock."
+                                 : fmt::format("It prints what was wanted and seen, and exits 1 on a {}.",
+                                               is_all_documented() ? "contradiction" : "failure");
+    return trimmed(fmt::format("The attached `repro.cu` needs only the CUDA toolkit. {} {}", what,
+                               as_markdown(failure_.about_reproducer))) +
+           "\n\n" + markdown_block(failure_.build_command + "\n" + variables_of_run(plan_) + "./repro", "sh");
+  }
+
   [[nodiscard]] std::string commands() const {
-    std::string text =
-        "## To reproduce\n\nThe attached `repro.cu` needs only the CUDA toolkit. It prints what was wanted and seen, " +
-        trimmed(fmt::format("and exits 1 on a {}. {}", is_all_documented() ? "contradiction" : "failure",
-                            as_markdown(failure_.about_reproducer))) +
-        "\n\n" + markdown_block(failure_.build_command + "\n" + variables_of_run(plan_) + "./repro", "sh");
-    const std::string other_version = failure_.version == plan_.version || failure_.script
-                                          ? ""
-                                          : fmt::format(" The reproducer is from the source of {}.", failure_.version);
-    return text +
-           fmt::format("\nThe results above are from the conformance suite ipc-cts {}.{} This repeats them:\n\n",
-                       as_markdown(plan_.version), other_version) +
+    const std::string source =
+        fmt::format("\n## The test's source\n\nThis is `{}` of ipc-cts {}.\n\n{}", failure_.info.source,
+                    failure_.version, markdown_block(trimmed(failure_.source), "cpp"));
+    return fmt::format(
+               "## To reproduce\n\n{}\nThe results above are from the conformance suite ipc-cts {}. This repeats "
+               "them:\n\n",
+               reproducer(), as_markdown(plan_.version)) +
            markdown_block(
                selection_of(plan_.platform) + repeat_command(plan_, failure_.info.id, failure_.result.run.repeat),
-               "sh");
+               "sh") +
+           (failure_.source.empty() ? "" : source);
   }
 
   const FailureReport& failure_;
@@ -348,10 +373,6 @@ const Check& lead_check(const CaseResult& result) {
   };
   return *std::ranges::max_element(result.checks,
                                    [&](const Check& one, const Check& other) { return weight(one) < weight(other); });
-}
-
-bool cites_only_documentation(const CaseInfo& info, const Claims& claims) {
-  return std::ranges::all_of(info.claims, [&](const std::string& id) { return claims.find(id).is_documented(); });
 }
 
 bool is_finding(const Check& check) {

@@ -16,9 +16,10 @@ struct FailureReport {
   std::string round{};                     // the label of the round that is told
   std::vector<Record> records{};           // of that round
   script::Steps trace{};                   // of that round, linked; a run stored by 0.2.0 has none
-  std::optional<script::Script> script{};  // what the reproducer does, if it is the short kind
+  std::optional<script::Script> script{};  // what the reproducer does, if there is one
   bool is_shrunk = false;
-  std::string about_reproducer{};  // why it is long, or was not shrunk
+  std::string about_reproducer{};  // why there is none, or whether it is shrunk
+  std::string source{};            // of the case, if there is none
   std::optional<Diagnosis> diagnosis{};
   std::string build_command{};
   std::string version{};    // of the suite that writes the report
@@ -27,9 +28,6 @@ struct FailureReport {
 
 // The check that the report is about: the worst, and of equals one between different GPUs.
 const Check& lead_check(const CaseResult& result);
-
-// Only then are the case's failures called contradictions.
-bool cites_only_documentation(const CaseInfo& info, const Claims& claims);
 
 // A failure, or an observation that differs from the expected file.
 bool is_finding(const Check& check);

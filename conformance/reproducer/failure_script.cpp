@@ -17,13 +17,18 @@ using script::Steps;
   throw Inexpressible{why};
 }
 
+// A forked child reports as its parent.
+bool is_of(const script::Step& step, const std::string& role) {
+  return step.role == role || step.role == script::child_role;
+}
+
 std::size_t check_step(Steps& trace, const Check& lead, const std::string& round) {
   const Judgement kind = lead.status == Status::fail       ? Judgement::contradiction
                          : lead.status == Status::observed ? Judgement::observation
                                                            : Judgement::control;
   for (std::size_t index = 0; index < trace.size(); ++index) {
     auto* check = std::get_if<script::Check>(&trace[index].action);
-    if (check == nullptr || check->judgement != kind || trace[index].role != lead.role) continue;
+    if (check == nullptr || check->judgement != kind || !is_of(trace[index], lead.role)) continue;
     if (check->name != lead.local_name || (check->pair ? check->pair->label() : round) != lead.scope) continue;
     if (!check->as_seen) give_up(trace, "its " + check->name + " is worked out in the case's own code");
     if (kind == Judgement::observation && is_finding(lead)) check->judgement = Judgement::change;
@@ -37,7 +42,7 @@ std::size_t refusal_step(Steps& trace, const Record& record, const RefusedCall& 
   std::optional<std::size_t> found;
   for (std::size_t index = 0; index < trace.size(); ++index) {
     const script::Call* call = trace[index].as<script::Call>();
-    if (call == nullptr || trace[index].role != record.role || !call->returned) continue;
+    if (call == nullptr || !is_of(trace[index], record.role) || !call->returned) continue;
     if (call->returned->value != refused.result.number || (call->function != refused.function && !call->helper()))
       continue;
     if (record.is<record::Blocked>() || (call->purpose == CallPurpose::clean_up && !found)) found = index;
@@ -49,14 +54,15 @@ std::size_t refusal_step(Steps& trace, const Record& record, const RefusedCall& 
   call.result = {is_driver ? script::Type::driver_result : script::Type::runtime_result, 0};
   const script::Check check{call.function, Judgement::refusal, is_driver ? "CUDA_SUCCESS" : "cudaSuccess",
                             refused.result.name, script::Condition{script::Value{*call.result}, *call.returned}};
-  trace.insert(trace.begin() + static_cast<std::ptrdiff_t>(*found) + 1, {record.role, check});
+  trace.insert(trace.begin() + static_cast<std::ptrdiff_t>(*found) + 1,
+               {trace[*found].role, check, trace[*found].branch});
   return *found + 1;
 }
 
 std::size_t unfinished_step(const Steps& trace, const Check& lead) {
   for (std::size_t index = 0; index < trace.size(); ++index) {
     const script::Call* call = trace[index].as<script::Call>();
-    if (call != nullptr && call->purpose == CallPurpose::watched && trace[index].role == lead.role) return index;
+    if (call != nullptr && call->purpose == CallPurpose::watched && is_of(trace[index], lead.role)) return index;
   }
   give_up(trace, "it did not stop inside one recorded call");
 }
@@ -79,8 +85,6 @@ std::optional<std::size_t> finding_step(Steps& trace, const Check& lead, const F
   throw Inexpressible{"it has no answer"};
 }
 
-}  // namespace
-
 std::vector<script::Process> processes_of(const FailureReport& failure, const Round& round) {
   std::vector<script::Process> processes;
   for (const RoleInfo& role : failure.info.roles) {
@@ -89,8 +93,13 @@ std::vector<script::Process> processes_of(const FailureReport& failure, const Ro
     if (role.visible != Visible::all)
       processes.back().visible_gpus = gpus_seen(role.visible, gpu, failure.plan.platform.gpu_count());
   }
+  if (std::ranges::find(failure.trace, script::child_role, &script::Step::role) != failure.trace.end() &&
+      std::ranges::find(processes, script::child_role, &script::Process::role) == processes.end())
+    processes.push_back({script::child_role});
   return processes;
 }
+
+}  // namespace
 
 script::Script script_of_failure(const FailureReport& failure, const Round& round) {
   if (failure.trace.empty()) throw Inexpressible{"the run has no trace of its calls"};

@@ -159,22 +159,16 @@ void shrink(FailureReport& failure, const ReportRequest& request, const Installa
   if (failure.is_shrunk) failure.script = std::move(shrinking.script);
 }
 
-void take_script_of_case(const Round& round, const ReportRequest& request, const Installation& installation,
-                         FailureReport& failure) {
-  try {
-    script::Script script = script_of_failure(failure, round);
-    const ReplayResult elsewhere = is_failure(lead_check(failure.result).status)
-                                       ? result_on_reference(script, failure.plan.platform, installation)
-                                       : ReplayResult::absent;
-    if (elsewhere == ReplayResult::present)
-      throw script::Inexpressible{"its recorded steps alone would fail on any machine"};
-    if (elsewhere == ReplayResult::unknown)
-      throw script::Inexpressible{"its recorded steps could not be checked on the simulator"};
-    failure.script = std::move(script);
-  } catch (const script::Inexpressible& reason) {
-    failure.about_reproducer = fmt::format("It is the whole test with its support, because {}.", reason.what());
-  }
-  if (request.shrink && failure.script) shrink(failure, request, installation);
+void take_script_of_case(const Round& round, const Installation& installation, FailureReport& failure) {
+  script::Script script = script_of_failure(failure, round);
+  const ReplayResult elsewhere = is_failure(lead_check(failure.result).status)
+                                     ? result_on_reference(script, failure.plan.platform, installation)
+                                     : ReplayResult::absent;
+  if (elsewhere == ReplayResult::present)
+    throw script::Inexpressible{"its recorded steps alone would fail on any machine"};
+  if (elsewhere == ReplayResult::unknown)
+    throw script::Inexpressible{"its recorded steps could not be checked on the simulator"};
+  failure.script = std::move(script);
 }
 
 // A walk is shrunk when it is found, by the model's rules. Its other checks were made on other objects, and so are no
@@ -248,15 +242,21 @@ ExitCode write_report(const ReportRequest& request) {
   if (!toolkit)
     complain("found no CUDA toolkit to quote, so the report paraphrases the documentation; name one with --toolkit");
 
-  if (info->shape == Shape::walk) {
-    take_script_of_walk(run, failure);
-  } else if (is_replay(info->id)) {
-    take_script_of_replay(run, failure);
-    if (request.shrink) shrink(failure, request, installation);
-  } else {
-    take_script_of_case(round, request, installation, failure);
+  try {
+    if (info->shape == Shape::walk) {
+      take_script_of_walk(run, failure);
+    } else {
+      is_replay(info->id) ? take_script_of_replay(run, failure) : take_script_of_case(round, installation, failure);
+      if (request.shrink) shrink(failure, request, installation);
+    }
+  } catch (const script::Inexpressible& reason) {
+    failure.about_reproducer = fmt::format("There is no reproducer, because {}.", reason.what());
+    if (!is_replay(info->id))
+      failure.source =
+          read_text(installation.data("sources") / fs::path{info->source}.lexically_relative("conformance"), mebibyte);
   }
-  const Reproducer reproducer = reproducer_of(failure, round, run.claims(), installation.data("sources"));
+  const script::Program reproducer =
+      failure.script ? reproducer_of(failure, round, run.claims(), installation.data("sources")) : script::Program{};
   failure.build_command = reproducer.build_command;
   std::string report = bug_report(failure, run.claims(), toolkit);
   // A replay is named after the user's folder.

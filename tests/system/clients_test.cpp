@@ -74,19 +74,18 @@ TEST_F(SampleClient, AFailedNeedIsNotedAndShownWithItsSwitch) {
 
 TEST_F(SampleClient, AFailedNeedIsRedAgainstAFileAndNoReportBlamesTheDocumentation) {
   EXPECT_TRUE(ends(run_with_fault("single"), 1, "Sample, fast path"));
-  for (const std::string kind : {"short", "long"}) {
-    if (kind == "long") fs::remove_all(folder() + "/traces");
+  for (const std::string kind : {"traced", "untraced"}) {
+    if (kind == "untraced") fs::remove_all(folder() + "/traces");
     ASSERT_TRUE(ends(execute({root_ + "/bin/ipc-cts", "report", folder(), "memory.both_ways", "--out", at(kind)}), 0));
     const std::string report = text_of(at(kind + "/report.md"));
     EXPECT_TRUE(has(report, "## What clients rely on"));
     EXPECT_TRUE(has(report, "=> FAILED"));
     for (const char* words : {"documentation says", "as documented", "contradiction", "CONTRADICTION"})
       EXPECT_FALSE(has(report, words));
-    const std::string program = text_of(at(kind + "/repro.cu"));
-    EXPECT_TRUE(has(program, "no documentation promises it"));
-    EXPECT_EQ(bool{has(program, "scenario.is_all_documented = false;")}, kind == "long");
-    EXPECT_FALSE(has(program.substr(0, program.find("#include")), "on a contradiction"));
   }
+  const std::string program = text_of(at("traced/repro.cu"));
+  EXPECT_TRUE(has(program, "no documentation promises it"));
+  EXPECT_FALSE(has(program.substr(0, program.find("#include")), "on a contradiction"));
 }
 
 TEST_F(SampleClient, ClaimsFailsOnANeedThatIsNoClaim) {

@@ -70,15 +70,12 @@ TEST_F(SlowOthersFiles, AreAllThatAReproducerLeaves) {
         R"sh(rm -f "$1/launcher.log"; "$0" platform --sim single --launcher "sh $1/launcher" >/dev/null
       cat "$1/launcher.log"; echo "left: $(ls | wc -l), $(cat cuda.shm.* | grep -c theirs)")sh");
   };
-  for (const Kind kind : {Kind::as_it_comes, Kind::whole_case}) {
-    ASSERT_NO_FATAL_FAILURE(expect_faithful("event.record_on_second_stream", "single", kind));
-    EXPECT_EQ(is_from_a_script(), kind == Kind::as_it_comes);
-    fs::copy(out_ + "/repro", at("repro"), fs::copy_options::overwrite_existing);
-    const Ran beside_others = beside_files_numbered(2);
-    for (const char* part : {"exit 1\n", "left: 200, 200"}) EXPECT_TRUE(ends(beside_others, 0, part));
-    const Ran in_their_way = beside_files_numbered(1);
-    for (const char* part : {"is taken", "left: 200, 200"}) EXPECT_TRUE(ends(in_their_way, 0, part));
-  }
+  ASSERT_NO_FATAL_FAILURE(expect_faithful("event.record_on_second_stream", "single"));
+  fs::copy(out_ + "/repro", at("repro"), fs::copy_options::overwrite_existing);
+  const Ran beside_others = beside_files_numbered(2);
+  for (const char* part : {"exit 1\n", "left: 200, 200"}) EXPECT_TRUE(ends(beside_others, 0, part));
+  const Ran in_their_way = beside_files_numbered(1);
+  for (const char* part : {"is taken", "left: 200, 200"}) EXPECT_TRUE(ends(in_their_way, 0, part));
 }
 
 TEST_F(NoHarm, AClosedOutputLosesNoReport) {

@@ -7,8 +7,6 @@ namespace cts {
 
 class Reports : public Runs {
  protected:
-  enum class Kind { as_it_comes, whole_case };
-
   Ran report(const std::string& id, const Words& more = {}, const std::string& results_folder = "",
              const Environment& variables = {}) {
     out_ = at("report " + std::to_string(++reports_));
@@ -23,7 +21,7 @@ class Reports : public Runs {
 
   [[nodiscard]] std::size_t lines() const { return split(written("repro.cu"), '\n').size(); }
 
-  [[nodiscard]] bool is_from_a_script() const { return !has(written("repro.cu"), "THE CASE"); }
+  [[nodiscard]] bool has_reproducer() const { return fs::exists(out_ + "/repro.cu"); }
 
   [[nodiscard]] Ran build() const {
     const std::string script =
@@ -36,26 +34,24 @@ class Reports : public Runs {
   }
 
   // The reproducer must build with no warning, make the checks that the case made, and see what the case saw.
-  void expect_faithful(const std::string& id, const std::string& machine, Kind kind = Kind::as_it_comes) {
+  void expect_faithful(const std::string& id, const std::string& machine) {
     SCOPED_TRACE(id);
     run({id, "--sim", machine, "--disruptive"});
     const Json original = results()["cases"][0];
-    if (kind == Kind::whole_case) fs::remove_all(folder() + "/traces");
     ASSERT_TRUE(ends(report(id), 0));
+    ASSERT_TRUE(has_reproducer()) << written("report.md");
     ASSERT_EQ(build().text, "");
     const Ran ran = replay(machine);
     const bool fails = original["status"] == "fail";
     EXPECT_TRUE(ends(ran, fails ? 1 : 0));
-    if (fails && is_from_a_script()) return;  // It ends at its finding.
+    if (fails || id.starts_with("cost.")) return;  // It ends at its finding, or has only timers.
     const std::string markdown = written("report.md");
     for (const Json& check : original["checks"]) {
       const std::string name = check["name"];
       const std::string own_name = name.substr(name.rfind('/') + 1);
-      // Other rounds are not replayed, and under `exec` the simulator leaves no file in /dev/shm.
-      if (!has(markdown, "| " + name + " |") || id == "lifetime.shm_leftovers") continue;
+      if (!has(markdown, "| " + name + " |")) continue;  // Other rounds are not replayed.
       // A script leaves out an observation that the case works out in its own code.
-      if (check["status"] == "observed" && is_from_a_script() && !has(written("repro.cu"), '"' + own_name + '"'))
-        continue;
+      if (check["status"] == "observed" && !has(written("repro.cu"), '"' + own_name + '"')) continue;
       const std::string wanted =
           check.contains("wanted") ? "wanted " + check["wanted"].get<std::string>() + ", seen " : "";
       EXPECT_TRUE(has(ran.text, fmt::format("{}: {}{}", own_name, wanted, check["value"].get<std::string>())));

@@ -1,6 +1,4 @@
 // Bug reports, and reproducers as `report` writes them without shrinking.
-#include "reproducer/whole_case/reproducer.hpp"
-
 #include "system/reports.hpp"
 
 namespace cts {
@@ -14,36 +12,13 @@ TEST_F(Reports, QuotesTheHeaderAndGivesWantedSeenAndSteps) {
   const std::string text = written("report.md");
   for (const char* part : {"From the comment on `cudaIpcGetMemHandle` in `cuda_runtime_api.h`", "\n> If ",
                            "| small_differs | exporter | a new handle | the old handle |", "exporter   cudaFree(",
-                           "NVIDIA H100 80GB HBM3, driver 580", "nvcc -std=c++20"}) {
+                           "NVIDIA H100 80GB HBM3, driver 580", "There is no reproducer, because the run has no trace",
+                           "This is `conformance/cases/memory/handle_after_reuse.cpp`", "const Case declaration",
+                           "ipc-cts run memory.handle_after_reuse"}) {
     EXPECT_TRUE(has(text, part));
   }
   EXPECT_FALSE(has(text, "SIMULATED"));
-  const auto lines = split(written("repro.cu"), '\n');
-  const auto pointer =
-      std::ranges::find_if(lines, [](const auto& line) { return line.starts_with("// START READING AT LINE "); });
-  ASSERT_NE(pointer, lines.end());
-  EXPECT_TRUE(has(lines.at(std::stoul(pointer->substr(24)) - 1), "THE CASE: cases/memory/handle_after_reuse.cpp"));
-  EXPECT_FALSE(has(written("repro.cu"), "#include \""));
-  EXPECT_FALSE(has(written("repro.cu"), "boost"));
-}
-
-TEST_F(Reports, AJoinedFileLosesNoLineButTheProjectsIncludes) {
-  const std::string header = "// A comment.\n#include <map>\n\n\nvoid unused();  // for NAME\n";
-  const std::string definition =
-      "void unused() {\n  latch.release();  // for good\n}\n// #include \"kit/absent.hpp\"\n";
-  put("kit/inner.hpp", "#pragma once\n" + header);
-  put("kit/inner.cpp", "#include \"kit/inner.hpp\"\n" + definition);
-  put("kit/inner.cu", "__global__ void kernel();");
-  put("kit/unrelated.hpp", "int unrelated;\n");
-  put("cases/area/outer.hpp", "#pragma once\n  #  include \"kit/inner.hpp\"  // why\nint outer;\n");
-  put("cases/area/one.cpp", "#include \"cases/area/outer.hpp\"\n#include \"kit/inner.hpp\"\nint own;  // for good\n");
-  put("reproducer/whole_case/launcher/launcher.cpp", "int launcher;\n");
-  const std::string text = make_reproducer(at(""), {.source = "cases/area/one.cpp"}).text;
-  EXPECT_TRUE(has(text, "support.\n// ---- kit/inner.hpp\n" + header + "\n// ---- kit/inner.cpp\n" + definition +
-                            "\n// ---- kit/inner.cu\n__global__ void kernel();\n\n"
-                            "// ---- reproducer/whole_case/launcher/launcher.cpp\nint launcher;\n\n"
-                            "// ======== THE CASE: cases/area/one.cpp ========\n"
-                            "// ---- cases/area/outer.hpp\nint outer;\n\nint own;  // for good\n\nint main() {"));
+  EXPECT_FALSE(has_reproducer());
 }
 
 TEST_F(Reports, GivesTheTriggerInWordsAndTheStepsWithTheirValues) {
@@ -75,7 +50,7 @@ TEST_F(Reports, NeedsNoOtherCasesJournalAndNoExpectedFile) {
   const Ran ran = report("copy.peer_delivery");
   EXPECT_TRUE(ends(ran, 0, "going on without a diagnosis"));
   EXPECT_TRUE(has(ran.text, "going on without the expected file"));
-  EXPECT_TRUE(is_from_a_script());
+  EXPECT_TRUE(has_reproducer());
 }
 
 TEST_F(Reports, AHandleOfZerosIsBlankOnlyIfNoExportGaveIt) {
@@ -102,7 +77,7 @@ TEST_F(Reports, StepsThatWouldFailOnAnyMachineAreNoReproducer) {
   std::erase_if(steps, [](const std::string& step) { return has(step, "fill_by_kernel"); });
   write_file(trace, joined(steps, "\n") + "\n");
   EXPECT_TRUE(ends(report("memory.both_ways"), 0, "would fail on any machine"));
-  EXPECT_FALSE(is_from_a_script());
+  EXPECT_FALSE(has_reproducer());
 }
 
 TEST_F(Reports, StepsThatCannotBeCheckedAreNoReproducerEither) {
@@ -130,12 +105,25 @@ TEST_F(Reports, CallsNoProcessOfAnOldRunTheDriver) {
   EXPECT_FALSE(has(written("report.md"), "driver     "));
 }
 
-TEST_F(Reports, ACaseWithThreadsOrAForkIsJoinedWholeAndSaysWhy) {
-  run({"memory.threads", "lifetime.fork_before_init", "--sim", "single"});
-  EXPECT_TRUE(ends(report("memory.threads", {"--shrink"}), 2, "because it calls CUDA on several threads"));
-  EXPECT_FALSE(is_from_a_script());
-  EXPECT_TRUE(has(written("report.md"), "importer   cudaIpcOpenMemHandle(&mapping_1, handle_1, cudaIpcMemLazy"));
-  EXPECT_TRUE(ends(report("lifetime.fork_before_init"), 0, "because it calls fork"));
+TEST_F(Reports, ACaseThatNoScriptCanPlayGetsItsSourceAndSaysWhy) {
+  run({"memory.second_context", "cost.event_round_trip", "--sim", "single"});
+  EXPECT_TRUE(ends(report("memory.second_context", {"--shrink"}), 2, "There is no reproducer, because it calls"));
+  EXPECT_FALSE(has_reproducer());
+  EXPECT_TRUE(
+      has(written("report.md"), read_text(SOURCE_ROOT "/conformance/cases/memory/second_context.cpp", mebibyte)));
+  EXPECT_TRUE(has(written("report.md"), "importer   cudaIpcOpenMemHandle(&mapping"));
+  EXPECT_TRUE(ends(report("cost.event_round_trip"), 0, "because it times processes that run side by side"));
+  EXPECT_TRUE(has(written("report.md"), "| round_trip | "));
+}
+
+TEST_F(Reports, AThreadsCallsStandWhereItStarts) {
+  run({"stream.held_calls", "--sim", "single", "--fault", "shared_memset_blocks_host"});
+  ASSERT_TRUE(ends(report("stream.held_calls"), 0));
+  const std::string program = written("repro.cu");
+  const auto start = program.rfind("threads.emplace_back(");
+  EXPECT_LT(start, program.rfind("cudaMemsetAsync("));
+  EXPECT_LT(program.rfind("cudaMemsetAsync("), program.find("FAILS HERE: wanted returns, and saw waits"));
+  EXPECT_TRUE(has(written("report.md"), "A new thread of the importer process"));
 }
 
 TEST_F(Reports, IsAboutWhatMadeTheRunRedAndNotAboutAKnownDeviation) {
@@ -158,7 +146,7 @@ TEST_F(Reports, ATraceCannotPutCodeInAReproducer) {
   EXPECT_TRUE(has(written("repro.cu"), R"("\042); system(\042id")"));
   edit_file(trace, R"("function":"cudaMalloc")", R"("function":"system")");
   EXPECT_TRUE(ends(report("memory.open_flags"), 0, "system is not a function of CUDA"));
-  EXPECT_FALSE(is_from_a_script());
+  EXPECT_FALSE(has_reproducer());
 }
 
 TEST_F(Reports, TracesOfRoundsThatPassAreKeptOnlyWhileTheyAreSmall) {
@@ -226,7 +214,7 @@ TEST_F(Reports, ACaseThatHungTheHostIsToldAsFarAsItCame) {
   ASSERT_TRUE(ends(report("copy.ipc_delivery"), 0));
   EXPECT_TRUE(written("report.md").starts_with("# copy.ipc_delivery: incomplete (started and never ended)"));
   EXPECT_TRUE(has(written("report.md"), "cudaIpcOpenMemHandle("));
-  EXPECT_TRUE(has(written("repro.cu"), "pairs = {{2, 3}};"));
+  EXPECT_TRUE(has(written("report.md"), "| Link 2->3 |"));
 }
 
 TEST_F(Reports, RefusesWhatCannotBeReportedAndOverwritesNothing) {
@@ -239,15 +227,22 @@ TEST_F(Reports, RefusesWhatCannotBeReportedAndOverwritesNothing) {
   EXPECT_TRUE(ends(ipc_cts({"report", folder(), "event.no_timing", "--out", out_}), 2, "already exists"));
 }
 
-// Between them they use the latch, descriptors, the driver's calls and namespaces. SlowOthersFiles has a whole case
-// with a latch.
+// Between them they use the latch, descriptors, the driver's calls, threads, forks and namespaces.
 TEST_F(SlowReports, AReproducerSeesWhatItsCaseSaw) {
-  for (const char* id : {"event.stream_wait", "vmm.outlives_exporter"}) {
+  for (const char* id : {"event.synchronize", "vmm.outlives_exporter", "lifetime.fork_after_init"})
     expect_faithful(id, "single");
-    EXPECT_TRUE(is_from_a_script());
+  if (run({"isolation.equal_pids", "--sim", "single"}).code != 77) expect_faithful("isolation.equal_pids", "single");
+}
+
+TEST_F(SlowReports, ThatOfACostPrintsTheFiguresThatItsReportHas) {
+  ASSERT_NO_FATAL_FAILURE(expect_faithful("cost.imported_to_managed", "single"));
+  const Ran ran = replay("single");
+  for (const std::string arm : {"plain", "fresh_managed", "prefetched_managed"}) {
+    EXPECT_TRUE(has(written("report.md"), "| " + arm + " | "));
+    EXPECT_TRUE(has("\n" + ran.text, "\n" + arm + ": "));
   }
-  if (run({"isolation.equal_pids", "--sim", "single"}).code == 77) return;
-  for (const Kind kind : {Kind::as_it_comes, Kind::whole_case}) expect_faithful("isolation.equal_pids", "single", kind);
+  EXPECT_TRUE(has(ran.text, " us, the median of 4, from "));
+  EXPECT_TRUE(has(written("repro.cu"), "for (int i = 0; i < "));
 }
 
 TEST_F(SlowReports, OneOfALostCopyFailsOnlyWhereTheCopyIsLost) {
@@ -260,18 +255,14 @@ TEST_F(SlowReports, OneOfALostCopyFailsOnlyWhereTheCopyIsLost) {
 
 TEST_F(SlowReports, OnlyTheRefusalThatWasSeenIsAContradiction) {
   run({"memory.both_ways", "--sim", "single", "--fault", "open_refused"});
-  for (const bool has_trace : {true, false}) {
-    if (!has_trace) fs::remove_all(folder() + "/traces");
-    ASSERT_TRUE(ends(report("memory.both_ways"), 0, "FAULT INJECTED"));
-    EXPECT_EQ(is_from_a_script(), has_trace);
-    ASSERT_EQ(build().text, "");
-    EXPECT_TRUE(ends(replay("single", with_fault("open_refused")), 1, "cudaErrorInvalidResourceHandle"));
-    EXPECT_TRUE(ends(replay("single"), 0));
-    EXPECT_TRUE(ends(replay("single", {{"CUDA_VISIBLE_DEVICES", ""}}), 2, "cudaErrorNoDevice"));
-  }
+  ASSERT_TRUE(ends(report("memory.both_ways"), 0, "FAULT INJECTED"));
+  ASSERT_EQ(build().text, "");
+  EXPECT_TRUE(ends(replay("single", with_fault("open_refused")), 1, "cudaErrorInvalidResourceHandle"));
+  EXPECT_TRUE(ends(replay("single"), 0));
+  EXPECT_TRUE(ends(replay("single", {{"CUDA_VISIBLE_DEVICES", ""}}), 2, "cudaErrorNoDevice"));
 }
 
-TEST_F(LongReports, EveryCaseHasAReproducer) {
+TEST_F(LongReports, EveryCaseHasAFaithfulReproducerOrItsSource) {
   const std::map<std::string, std::string> machines{
       {"peer.lazy_non_peer", "no-peer-2"}, {"peer.limit", "pcie-10"},        {"pool.fabric_handle", "nvswitch-8"},
       {"vmm.fabric_handle", "nvswitch-8"}, {"multicast.team", "nvswitch-8"}, {"copy.past_4_gib", "single"},
@@ -279,7 +270,10 @@ TEST_F(LongReports, EveryCaseHasAReproducer) {
   for (const Json& one_case : parse_json(ipc_cts({"list", "--json"}).text)) {
     const std::string id = one_case["id"];
     if (id == "explore.walk") continue;  // Without a finding it has none.
-    expect_faithful(id, machines.contains(id) ? machines.at(id) : "pxb-4");
+    const std::string machine = machines.contains(id) ? machines.at(id) : "pxb-4";
+    run({id, "--sim", machine, "--disruptive"});
+    ASSERT_TRUE(ends(report(id), 0));
+    has_reproducer() ? expect_faithful(id, machine) : [&] { EXPECT_TRUE(has(written("report.md"), "const Case ")); }();
   }
 }
 

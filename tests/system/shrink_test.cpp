@@ -54,7 +54,7 @@ TEST_F(Shrinking, SaysWhyItCannot) {
   EXPECT_TRUE(ends(report("event.no_timing", {"--shrink"}), 2, "not shrunk, because there is no finding"));
   fs::remove(machine);
   EXPECT_TRUE(ends(report("memory.open_flags", {"--shrink"}), 2, "cannot read " + machine));
-  EXPECT_TRUE(is_from_a_script());
+  EXPECT_TRUE(has_reproducer());
   EXPECT_FALSE(has(written("report.md"), machine));
 }
 
@@ -94,6 +94,20 @@ TEST_F(SlowShrinking, TheDriversFormsSharedFilesAndWaitingKernelsAreScripts) {
   for (const auto& [id, fault] : {std::pair{"driver.memory_handles", "driver_open_not_counted"},
                                   {"host.registered_file", "registration_is_a_copy"},
                                   {"copy.data_then_flag", "flag_overtakes_data"}}) {
+    SCOPED_TRACE(id);
+    run({id, "--sim", "single", "--fault", fault});
+    ASSERT_TRUE(ends(report(id, {"--shrink"}), 0, "It is shrunk"));
+    EXPECT_LE(lines(), 120U);
+    expect_no_word_of_ours();
+    expect_fault_alone_to_show(fault);
+  }
+}
+
+TEST_F(SlowShrinking, ThreadsForksAndReadingsOfNvmlAreScripts) {
+  for (const auto& [id, fault] : {std::pair{"driver.sync_memops", "pointer_sync_memops_ignored"},
+                                  {"memory.threads", "thread_open_private"},
+                                  {"lifetime.fork_before_init", "private_copy"},
+                                  {"nvml.fabric_state", "fabric_state_unwritten"}}) {
     SCOPED_TRACE(id);
     run({id, "--sim", "single", "--fault", fault});
     ASSERT_TRUE(ends(report(id, {"--shrink"}), 0, "It is shrunk"));
@@ -171,7 +185,7 @@ TEST_F(SlowShrinking, OnOtherGpusThanTheRunsAReproducerCannotTell) {
 
 TEST_F(LongShrinking, EveryFaultThatACheckCatchesOnOneGpuGetsAShortFaithfulReproducer) {
   std::vector<std::size_t> lengths;
-  std::size_t from_scripts = 0;
+  std::size_t findings = 0;
   for (const CaseInfo& info : read_catalogue(real_root + "/share/ipc-cts/cases.json")) {
     if (info.shape == Shape::walk) continue;  // `explore` shrinks those.
     for (const auto& fault : info.catches) {
@@ -184,20 +198,21 @@ TEST_F(LongShrinking, EveryFaultThatACheckCatchesOnOneGpuGetsAShortFaithfulRepro
       const bool is_by_check = std::ranges::any_of(
           checks, [](const Json& check) { return check["status"] == "fail" && check["verdict"] != "known"; });
       const Ran reported = report(info.id, {"--shrink"});
-      ASSERT_TRUE(ends(reported, has(reported.text, "It is shrunk") ? 0 : 2, "The reproducer has"));
+      ASSERT_TRUE(ends(reported, has(reported.text, "It is shrunk") ? 0 : 2, "Wrote"));
       fmt::print("{} {}{}: {}\n", info.id, fault, is_by_check ? "" : " (no check)", split(reported.text, '\n').back());
       std::fflush(stdout);
+      findings += is_by_check ? 1 : 0;
+      if (!has_reproducer()) continue;
       if (is_by_check) lengths.push_back(lines());
-      from_scripts += is_by_check && is_from_a_script() ? 1 : 0;
-      if (is_from_a_script()) expect_no_word_of_ours();
-      if (is_by_check || is_from_a_script()) expect_fault_alone_to_show(fault);
+      expect_no_word_of_ours();
+      expect_fault_alone_to_show(fault);
     }
   }
   ASSERT_GT(lengths.size(), 100U);
   std::ranges::sort(lengths);
-  fmt::print("{} pairs, {} from scripts, median {} lines\n", lengths.size(), from_scripts, lengths[lengths.size() / 2]);
-  EXPECT_LE(lengths[lengths.size() / 2], 120U);
-  EXPECT_GE(10 * from_scripts, 9 * lengths.size());
+  fmt::print("{} findings, {} with a script, median {} lines\n", findings, lengths.size(), lengths[lengths.size() / 2]);
+  EXPECT_LE(lengths[lengths.size() / 2], 100U);
+  EXPECT_GE(lengths.size() + 4, findings);
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ class StoredBy030 : public Reports {
     const Ran ran = report(id, {}, results);
     ASSERT_TRUE(ends(ran, 0));
     EXPECT_FALSE(has(ran.text, "going on without"));
-    EXPECT_TRUE(is_from_a_script());
+    EXPECT_TRUE(has_reproducer());
     EXPECT_TRUE(has(written("repro.cu"), call));
   }
 

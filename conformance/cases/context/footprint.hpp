@@ -2,12 +2,12 @@
 #pragma once
 
 #include <set>
-#include <thread>
 
 #include "kit/driver.hpp"
 #include "kit/events.hpp"
 #include "kit/memory.hpp"
 #include "kit/readings.hpp"
+#include "kit/threads.hpp"
 
 namespace cts {
 

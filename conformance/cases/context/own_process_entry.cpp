@@ -30,7 +30,9 @@ void worker(Rank& rank) {
     rank.give_up(maybe_not_alone);
   rank.observe("listed_after_init", yes_or_no(!initialised.empty()));
   rank.observe("listed_with_context", yes_or_no(!entries.empty()));
-  rank.observe("entry_has_memory", yes_or_no(!entries.empty() && entries[0].bytes > 0));
+  const bool has_memory = !entries.empty() && entries[0].bytes > 0;
+  const Fact none_is_empty = same(nvml_output(NvmlReading::empty_entries, has_memory ? 0 : 1, {0}), 0);
+  rank.observe("entry_has_memory", entries.empty() ? Seen{"no"} : yes_or_no(none_is_empty));
 }
 
 const Case declaration{{.id = "context.own_process_entry",

@@ -14,7 +14,7 @@ void worker(Rank& rank) {
   const Footprint footprint;
   work_on(own);
   footprint.check("main_thread", own, own);
-  std::jthread{work_on, own}.join();
+  Thread{[own] { work_on(own); }}.join();
   footprint.check("new_thread", own, own);
 }
 

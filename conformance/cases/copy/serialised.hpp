@@ -1,11 +1,9 @@
 // Checks that a peer copy comes after the pending work of both GPUs, and before the destination's later work.
 #pragma once
 
-#include <atomic>
-#include <thread>
-
 #include "kit/latch.hpp"
 #include "kit/peers.hpp"
+#include "kit/threads.hpp"
 
 namespace cts {
 
@@ -18,16 +16,15 @@ inline void copy_behind(PeerCopy copy, const Transfer& transfer, const Region& w
   Latch latch;
   latch.hold(nullptr);
   written.store(pattern, nullptr);
-  std::atomic<bool> issued = false;
-  std::jthread copier{[&] {
-    CTS_MUST(cudaSetDevice(transfer.pair.destination));
-    copy(transfer.destination, transfer.source);
-    copy_by_kernel(later, transfer.destination, nullptr);
-    issued = true;
-    CTS_MUST(cudaDeviceSynchronize());
-  }};
-  becomes_true(1, [&] { return issued.load(); });
-  becomes_true(least_wait_time(), [] { return false; });  // A copy that does not wait has time to run.
+  Flag issued;
+  const Thread copier{transfer.pair.destination, [&] {
+                        copy(transfer.destination, transfer.source);
+                        copy_by_kernel(later, transfer.destination, nullptr);
+                        issued.set();
+                        CTS_MUST(cudaDeviceSynchronize());
+                      }};
+  issued.is_set_within(1);
+  let_time_pass(least_wait_time());  // A copy that does not wait has time to run.
   latch.release();
 }
 

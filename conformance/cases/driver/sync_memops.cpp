@@ -1,31 +1,25 @@
 // With SYNC_MEMOPS set on the memory or on the context, a blocking copy between GPU buffers returns only once another
 // process can read it.
-#include <atomic>
-#include <thread>
 
 #include "kit/driver.hpp"
 #include "kit/ordering.hpp"
+#include "kit/threads.hpp"
 
 namespace cts::driver_sync_memops {
 namespace {
 
 // Copies on a thread, behind a held default stream. Gives whether the call waited for that stream.
-bool copy_waits(Rank& rank, const std::string& phase, const Region& shared, double wait_time) {
+Fact copy_waits(Rank& rank, const std::string& phase, const Region& shared, double wait_time) {
   const Buffer source{block_bytes, rank.pattern(phase)};
   shared.poison(rank.pattern(phase));
   Latch latch;
   latch.hold(nullptr);
-  std::atomic<bool> started = false;
-  std::atomic<bool> returned = false;
-  std::jthread copier{[&] {
-    CTS_MUST(cudaSetDevice(0));
-    started = true;
-    started.notify_one();
-    CTS_MUST(cudaMemcpy(shared.data(), source.data(), source.size(), cudaMemcpyDeviceToDevice));
-    returned = true;
-  }};
-  started.wait(false);
-  const bool waited = !becomes_true(wait_time, [&] { return returned.load(); });
+  Flag returned;
+  Thread copier{0, [&] {
+                  CTS_MUST(cudaMemcpy(shared.data(), source.data(), source.size(), cudaMemcpyDeviceToDevice));
+                  returned.set();
+                }};
+  const Fact waited = !returned.is_set_within(wait_time);
   latch.release();
   copier.join();
   if (!waited) CTS_MUST(cudaStreamSynchronize(nullptr));

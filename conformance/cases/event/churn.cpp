@@ -1,7 +1,7 @@
 // While one thread creates, exports and destroys events, another's event keeps ordering its writes.
-#include <thread>
 
 #include "kit/ordering.hpp"
+#include "kit/threads.hpp"
 
 namespace cts::event_churn {
 namespace {
@@ -24,9 +24,9 @@ void consumer(Rank& rank) {
   CTS_MUST(cudaIpcOpenEventHandle(event.out(), handle));
   const Stream stream;
   for (int phase = 0; phase < phases; ++phase) {
-    std::jthread churn;
+    Thread churn;
     read_after_wait("use_" + std::to_string(phase), "event.wait", shared, stream.get(), [&] {
-      churn = std::jthread{[] {
+      churn = Thread{[] {
         for (int made = 0; made < 100; ++made) export_and_destroy();
       }};
       CTS_MUST(cudaStreamWaitEvent(stream.get(), event.get(), 0));

@@ -1,8 +1,7 @@
 // Synchronising on an event returns only when the held write has completed, in the importer and in the exporter.
-#include <atomic>
-#include <thread>
 
 #include "kit/ordering.hpp"
+#include "kit/threads.hpp"
 
 namespace cts::event_synchronize {
 namespace {
@@ -18,20 +17,15 @@ void consume(Rank& rank, const Region& shared, const Event& event, const std::st
   const Stream stream;
   await_held_write(phase);
   const double wait_time = reader.wait_time_after_control();
-  std::atomic<bool> started = false;
-  std::atomic<bool> returned = false;
-  std::jthread waiter{[&] {
-    CTS_MUST(cudaSetDevice(0));
-    started = true;
-    started.notify_one();
-    CTS_MUST(cudaEventSynchronize(event.get()));
-    returned = true;
-    reader.queue(stream.get());
-    CTS_MUST(cudaStreamSynchronize(stream.get()));
-  }};
-  started.wait(false);
+  Flag returned;
+  Thread waiter{0, [&] {
+                  CTS_MUST(cudaEventSynchronize(event.get()));
+                  returned.set();
+                  reader.queue(stream.get());
+                  CTS_MUST(cudaStreamSynchronize(stream.get()));
+                }};
   rank.check(phase + "_blocks", "event.synchronize",
-             that(!becomes_true(wait_time, [&] { return returned.load(); }), "blocked", "returned early"));
+             that(!returned.is_set_within(wait_time), "blocked", "returned early"));
   let_held_write_go(phase);
   waiter.join();
   rank.check(phase + "_data", "event.synchronize", reader.saw_the_write());

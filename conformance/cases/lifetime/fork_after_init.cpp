@@ -1,5 +1,6 @@
 // What a child forked after CUDA was initialised gets from it. The parent's sharing must go on unharmed.
-#include "cases/lifetime/forked.hpp"
+#include "kit/memory.hpp"
+#include "kit/threads.hpp"
 
 namespace cts::lifetime_fork_after_init {
 namespace {
@@ -7,7 +8,7 @@ namespace {
 void exporter(Rank& rank) {
   const Buffer buffer{block_bytes, rank.pattern("data")};
   const cudaIpcMemHandle_t handle = handle_of(buffer);
-  const Child child{[&] {
+  const Child child{[&](const Child& /*self*/) {
     void* pointer = nullptr;
     rank.observe("child_open", text(CTS_TRY(cudaIpcOpenMemHandle(&pointer, handle, cudaIpcMemLazyEnablePeerAccess))));
     rank.observe("child_allocate", text(CTS_TRY(cudaMalloc(&pointer, 4_KiB))));

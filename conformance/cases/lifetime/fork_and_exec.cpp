@@ -1,5 +1,6 @@
 // An importer that forks and execs another program keeps its mapping.
-#include "cases/lifetime/forked.hpp"
+#include "kit/memory.hpp"
+#include "kit/threads.hpp"
 
 namespace cts::lifetime_fork_and_exec {
 namespace {
@@ -12,7 +13,7 @@ void importer(Rank& rank) {
   CTS_MUST(cudaIpcOpenMemHandle(opened.out(), offered.handle, cudaIpcMemLazyEnablePeerAccess));
   const Region mapping{opened.get(), offered.bytes};
   rank.check("read_before_exec", "open.maps", mapping.holds(rank.pattern("data")));
-  const Child child{[] { execl("/bin/sh", "sh", "-c", ":", nullptr); }};
+  const Child child{[](const Child& self) { self.exec_shell(); }};
   rank.observe("child_ends", child.wait());
   rank.check("read_after_exec", "open.maps", still_holds(mapping, rank.pattern("data")));
   mapping.fill(rank.pattern("reply"));

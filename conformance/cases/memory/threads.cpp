@@ -1,6 +1,7 @@
 // Four threads open, use and close handles side by side: one that they share, and one each.
+#include "kit/threads.hpp"
+
 #include <deque>
-#include <thread>
 
 #include "kit/memory.hpp"
 
@@ -38,9 +39,10 @@ void importer(Rank& rank) {
   // Drivers 580 to 595 now and then refuse an open that races with the last close of its handle, and a case must give
   // the same result in every run. So this one stays open throughout.
   const auto kept_open = open_buffer(common);
-  std::deque<std::jthread> workers;
+  std::deque<Thread> workers;
   for (int index = 0; index < threads; ++index)
-    workers.emplace_back(work, std::ref(rank), common, rank.receive<Offer>(std::to_string(index)));
+    workers.emplace_back(
+        [&rank, common, own = rank.receive<Offer>(std::to_string(index))] { work(rank, common, own); });
 }
 
 const Case declaration{{.id = "memory.threads",

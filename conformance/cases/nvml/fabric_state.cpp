@@ -12,9 +12,11 @@ nvml::FabricInfo fabric_of(Rank& rank, int gpu) {
   nvml::FabricInfo info{.state = 0xff};
   const nvml::Result result = nvml::call(nvml::get_fabric_info, nvml::device_at(rank.pci(gpu)), &info);
   if (result != nvml::success) info = {};
-  rank.check("known_state", "nvml.fabric_state",
-             that(info.state <= nvml::fabric_completed, "one of the four states", "another number",
-                  "GPU " + std::to_string(gpu) + ": " + std::to_string(info.state)));
+  rank.check(
+      "known_state", "nvml.fabric_state",
+      that(because_of(nvml_output(NvmlReading::fabric_state, info.state, {gpu}), info.state <= nvml::fabric_completed),
+           "one of the four states", "another number",
+           "GPU " + std::to_string(gpu) + ": " + std::to_string(info.state)));
   // These differ between healthy machines of one kind, so they are no observations.
   if (gpu != 0) return info;
   rank.measure("gpu_0_query", result, "code");
@@ -27,8 +29,10 @@ Finding is_registered(const nvml::FabricInfo& info, int gpu) {
   const bool has_ended = info.state == nvml::fabric_completed;
   const bool has_failed = info.status != nvml::success && info.status != nvml::not_supported;
   const char* unfinished = info.state == nvml::fabric_not_started ? "not started" : "still in progress";
-  return that(info.state == nvml::fabric_not_supported || (has_ended && !has_failed), "registered, or no fabric",
-              has_ended ? "failed" : unfinished,
+  const Output seen = has_ended ? nvml_output(NvmlReading::fabric_status, info.status, {gpu})
+                                : nvml_output(NvmlReading::fabric_state, info.state, {gpu});
+  return that(because_of(seen, info.state == nvml::fabric_not_supported || (has_ended && !has_failed)),
+              "registered, or no fabric", has_ended ? "failed" : unfinished,
               "GPU " + std::to_string(gpu) + ", status " + std::to_string(info.status));
 }
 
@@ -51,9 +55,11 @@ void asker(Rank& rank) {
     for (int other = 0; other < gpu; ++other) {
       const nvml::FabricInfo& theirs = earlier.at(static_cast<std::size_t>(other));
       if (info.state != nvml::fabric_completed || theirs.state != info.state || !are_joined(rank, other, gpu)) continue;
+      Fact is_one = same(nvml_output(NvmlReading::fabric_clique, theirs.clique, {other}),
+                         nvml_output(NvmlReading::fabric_clique, info.clique, {gpu}));
+      if (is_one && theirs.cluster != info.cluster) is_one = false;
       rank.check("one_clique", "nvml.fabric_state",
-                 that(theirs.cluster == info.cluster && theirs.clique == info.clique, "the same cluster and clique",
-                      "different ones", Pair{other, gpu}.label()));
+                 that(is_one, "the same cluster and clique", "different ones", Pair{other, gpu}.label()));
     }
     earlier.push_back(info);
   }

@@ -9,13 +9,17 @@
 namespace cts::nvml_p2p_status {
 namespace {
 
-bool allows(Rank& rank, Pair pair, int capability) {
+// An error is a negative status.
+Output status_of(Rank& rank, Pair pair, int capability) {
   int status = -1;
   const nvml::Result result = nvml::call(nvml::get_p2p_status, nvml::device_at(rank.pci(pair.source)),
                                          nvml::device_at(rank.pci(pair.destination)), capability, &status);
-  rank.check("answers", "nvml.p2p_status",
-             that(result == nvml::success, "success", "the error " + std::to_string(result), pair.label()));
-  return result == nvml::success && status == nvml::p2p_ok;
+  const Output seen =
+      nvml_output(NvmlReading::p2p_status, result == nvml::success ? status : -result, pair, capability);
+  rank.check(
+      "answers", "nvml.p2p_status",
+      that(because_of(seen, result == nvml::success), "success", "the error " + std::to_string(result), pair.label()));
+  return seen;
 }
 
 // The far ends of a GPU's active links.
@@ -44,7 +48,7 @@ Neighbours neighbours_of(nvml::Device device) {
 void asker(Rank& rank) {
   std::vector<Neighbours> neighbours;
   for (int gpu = 0; gpu < rank.gpus(); ++gpu) {
-    for (const int capability : {nvml::p2p_read, nvml::p2p_write}) allows(rank, {gpu, gpu}, capability);
+    for (const int capability : {nvml::p2p_read, nvml::p2p_write}) status_of(rank, {gpu, gpu}, capability);
     if (rank.gpus() > 1) neighbours.push_back(neighbours_of(nvml::device_at(rank.pci(gpu))));
   }
   if (!rank.supports("pairs", Need::two_gpus)) return;
@@ -52,18 +56,27 @@ void asker(Rank& rank) {
     for (int to = 0; to < rank.gpus(); ++to) {
       if (from == to) continue;
       const Pair pair{from, to};
-      const bool reads = allows(rank, pair, nvml::p2p_read);
-      const bool is_allowed = allows(rank, pair, nvml::p2p_write) && reads;
+      const Output reads = status_of(rank, pair, nvml::p2p_read);
+      const Output writes = status_of(rank, pair, nvml::p2p_write);
+      const Output status = reads.value == nvml::p2p_ok ? writes : reads;
+      const bool is_allowed = status.value == nvml::p2p_ok;
       int is_peer = -1;
       CTS_MUST(cudaDeviceCanAccessPeer(&is_peer, from, to));
       // Not the converse: where only NVML says no, NCCL goes through the host.
-      rank.check("cuda_agrees", "nvml.p2p_status",
-                 that(!is_allowed || is_peer == 1, "peers wherever NVML allows it", "no peers", pair.label()));
+      const Evidence differ{.left = status.operand,
+                            .right = output(is_peer).operand,
+                            .are_equal = false,
+                            .relation = Relation::success_if};
+      const bool agrees = !is_allowed || is_peer == 1;
+      rank.check(
+          "cuda_agrees", "nvml.p2p_status",
+          that(Fact{agrees, agrees ? Evidence{} : differ}, "peers wherever NVML allows it", "no peers", pair.label()));
       const Neighbours& near = neighbours.at(static_cast<std::size_t>(from));
       const bool is_joined = (near.has_switch && neighbours.at(static_cast<std::size_t>(to)).has_switch) ||
                              std::count(near.gpus.begin(), near.gpus.end(), nvml::device_at(rank.pci(to))) > 0;
       if (!is_joined) continue;
-      rank.check("allowed_over_nvlink", "nvml.p2p_status", that(is_allowed, "allowed", "not allowed", pair.label()));
+      rank.check("allowed_over_nvlink", "nvml.p2p_status",
+                 that(because_of(status, is_allowed), "allowed", "not allowed", pair.label()));
     }
   }
 }

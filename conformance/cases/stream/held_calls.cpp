@@ -1,11 +1,10 @@
 // Which calls return while one of the process's streams is held. A client whose kernel waits for a peer deadlocks in
 // any that does not.
-#include <atomic>
-#include <thread>
 
 #include "kit/events.hpp"
 #include "kit/latch.hpp"
 #include "kit/memory.hpp"
+#include "kit/threads.hpp"
 
 namespace cts::stream_held_calls {
 namespace {
@@ -19,19 +18,14 @@ class HeldStream {
   [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
 
   // Makes the call on a thread of its own, so that the latch can be released if it waits.
-  bool lets_return(double patience, const std::function<void()>& call) {
+  Fact lets_return(double patience, const std::function<void()>& call) {
     latch_.hold(get());
-    std::atomic<bool> started = false;
-    std::atomic<bool> returned = false;
-    std::jthread caller{[&] {
-      CTS_MUST(cudaSetDevice(0));
-      started = true;
-      started.notify_one();
-      call();
-      returned = true;
-    }};
-    started.wait(false);
-    const bool has_returned = becomes_true(patience, [&] { return returned.load(); });
+    Flag returned;
+    Thread caller{0, [&] {
+                    call();
+                    returned.set();
+                  }};
+    const Fact has_returned = returned.is_set_within(patience);
     latch_.release();
     caller.join();
     CTS_MUST(cudaStreamSynchronize(get()));
@@ -62,7 +56,7 @@ void importer(Rank& rank) {
     rank.check(name, "stream.calls_return", that(held.lets_return(ample, call), "returns", "waits"));
   };
   const auto observe = [&](const std::string& name, double patience, const std::function<void()>& call) {
-    rank.observe(name, held.lets_return(patience, call) ? "returns" : "waits");
+    rank.observe(name, seen_by(that(held.lets_return(patience, call), "returns", "waits")));
   };
   check("copy", [&] { CTS_MUST(cudaMemcpyAsync(own.data(), shared.data(), own.size(), cudaMemcpyDefault, stream)); });
   check("peer_copy", [&] { CTS_MUST(cudaMemcpyPeerAsync(own.data(), 0, shared.data(), 0, own.size(), stream)); });

@@ -96,8 +96,10 @@ Argument Describer::describe(Parameter parameter, Bytes bytes, const CallFacts& 
   }
   if (value == 0) return script::null_pointer();
   if (passing == Passing::output) return Address{variables.fresh(type), true};
-  if (passing == Passing::exchanged)
-    return Address{variables.fresh(type), true, constants->number(integer_in({bytes_at(value), size_of(type)}))};
+  if (passing == Passing::exchanged) {
+    const std::int64_t held = integer_in({bytes_at(value), size_of(type)});
+    return Address{variables.fresh(type), true, constants == nullptr ? Number{held} : constants->number(held)};
+  }
   if (!script::is_handle(type)) return Address{define(type, bytes_at(value))};
   return Address{handle_variable(type, {bytes_at(value), size_of(type)})};
 }

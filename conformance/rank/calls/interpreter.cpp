@@ -42,11 +42,13 @@ void Interpreter::assign(script::Variable variable, std::int64_t value) {
 }
 
 std::byte* Interpreter::storage(script::Variable variable) {
+  const std::scoped_lock lock{mutex_};
   const std::byte blank = variable.type == Type::descriptor ? std::byte{0xFF} : std::byte{};
   return variables_.try_emplace(variable, size_of(variable.type), blank).first->second.data();
 }
 
 void Interpreter::fetch_if_foreign(script::Variable variable) {
+  const std::scoped_lock lock{mutex_};
   if (!is_handle(variable.type) || variables_.contains(variable)) return;
   std::memcpy(storage(variable), foreign_handle_(variable).data(), sizeof(Cell));
 }
@@ -66,6 +68,7 @@ Cell Interpreter::evaluate(const script::Argument& argument) {
   if (const auto* number = std::get_if<script::Number>(&argument)) return cell_of(number->value);
   if (const auto* value = std::get_if<script::Value>(&argument)) return read(*value);
   if (const auto* data = std::get_if<script::Data>(&argument)) return cell_of(data->seed());
+  if (const auto* text = std::get_if<script::Text>(&argument)) return cell_of(text->text.c_str());
   const auto* address = std::get_if<script::Address>(&argument);
   if (address == nullptr) return {};
   if (!address->is_output) fetch_if_foreign(address->variable);

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <mutex>
 
 #include "rank/calls/functions.hpp"
 
@@ -34,6 +35,7 @@ class Interpreter {
   Cell read(const script::Value& value);
 
   HandleSource foreign_handle_;
+  std::recursive_mutex mutex_;
   std::map<script::Variable, std::vector<std::byte>> variables_;
 };
 

@@ -170,6 +170,22 @@ Operand Recorder::reachability(const void* pointer) {
   return answer_of(helper_call(Helper::is_reachable, {known(Type::pointer, pointer)}), Type::integer);
 }
 
+Operand Recorder::nvml_reading(NvmlReading what, Pair gpus, int capability) {
+  const script::Number gpu{gpus.source};
+  if (what == NvmlReading::empty_entries)
+    return answer_of(helper_call(Helper::nvml_empty_entries, {gpu}), Type::integer);
+  if (what == NvmlReading::p2p_status)
+    return answer_of(
+        helper_call(Helper::nvml_p2p_status, {gpu, script::Number{gpus.destination}, script::Number{capability}}),
+        Type::integer);
+  // As kit/snippets/nvml_fabric.cuh names them.
+  constexpr std::array names{"fabric_state", "fabric_status", "fabric_clique"};
+  const int field = static_cast<int>(what) - static_cast<int>(NvmlReading::fabric_state);
+  return answer_of(
+      helper_call(Helper::nvml_fabric, {gpu, script::Number{field, {names.at(static_cast<std::size_t>(field))}}}),
+      Type::integer);
+}
+
 // Like a handle, a channel is named by a digest, so that both ends give it the same name.
 void Recorder::record_sent_descriptor(const std::string& message, int number) {
   const Lock lock{mutex_};

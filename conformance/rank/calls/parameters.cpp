@@ -34,6 +34,7 @@ std::map<Names, Constants> all_constants() {
           {Names::register_flags, flags({CTS_FLAG(cudaHostRegisterDefault), CTS_FLAG(cudaHostRegisterPortable),
                                          CTS_FLAG(cudaHostRegisterMapped)})},
           {Names::attach_flags, flags({CTS_FLAG(cudaMemAttachGlobal), CTS_FLAG(cudaMemAttachHost)})},
+          {Names::context_flags, flags({CTS_FLAG(CU_CTX_SYNC_MEMOPS)})},
           {Names::driver_open_flags, flags({CTS_FLAG(CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS)})},
           {Names::driver_event_flags, flags({CTS_FLAG(CU_EVENT_DEFAULT), CTS_FLAG(CU_EVENT_INTERPROCESS),
                                              CTS_FLAG(CU_EVENT_DISABLE_TIMING), CTS_FLAG(CU_EVENT_BLOCKING_SYNC)})},

@@ -1,4 +1,4 @@
-// The recorder's calls and their order. The kit's work, batches and messages are in the *_steps.cpp files.
+// The recorder's calls and their order. The kit's work, batches, messages and threads are in the *_steps.cpp files.
 #include "rank/calls/recorder.hpp"
 
 #include "base/clock.hpp"
@@ -95,7 +95,8 @@ int Recorder::make_and_write(script::Call call, Type result, const std::function
   }
   const bool is_poll = call.purpose == CallPurpose::polled;
   if (is_poll) call.patience = poll_patience;
-  const bool is_published = outlet_.set_unfinished && std::this_thread::get_id() == main_thread_ && !is_timed_;
+  const bool is_published =
+      outlet_.set_unfinished && std::this_thread::get_id() == main_thread_ && this_branch.number == 0 && !is_timed_;
   if (is_published) {
     script::Step unfinished{role_, call};
     std::get<script::Call>(unfinished.action).purpose = CallPurpose::watched;
@@ -117,7 +118,7 @@ int Recorder::make_and_write(script::Call call, Type result, const std::function
     examined_.reset();  // A check may be about this call, and must not be taken to be about an earlier one.
   }
   write(std::move(call));
-  polled_ = repeatable;
+  if (this_branch.number == 0) polled_ = repeatable;
   errno = error_number;
   return code;
 }
@@ -125,11 +126,14 @@ int Recorder::make_and_write(script::Call call, Type result, const std::function
 void Recorder::write(Action action) {
   const Lock lock{mutex_};
   if (!is_on()) return;
-  polled_.reset();
-  if (std::this_thread::get_id() != main_thread_ && !std::exchange(has_threads_, true))
-    unwritten_.push_back({role_, script::Gap{"it calls CUDA on several threads"}});
+  const bool is_on_main_thread = std::this_thread::get_id() == main_thread_;
+  if (is_on_main_thread) polled_.reset();
+  if (!is_on_main_thread && this_branch.number == 0 && !std::exchange(has_other_threads_, true))
+    unwritten_.push_back({role_, script::Gap{"it calls CUDA on a thread that the kit did not start"}});
+  if (this_branch.number != 0 && std::holds_alternative<script::Sync>(action))
+    action = script::Gap{"one of its threads waits for another process, or starts a thread"};
   const bool is_call = std::holds_alternative<script::Call>(action) || std::holds_alternative<script::Sync>(action);
-  unwritten_.push_back({role_, std::move(action)});
+  unwritten_.push_back({role_, std::move(action), this_branch});
   if (++steps_ == most_steps_of_a_role)
     unwritten_.push_back({role_, script::Gap{fmt::format("a process takes more than {} steps", most_steps_of_a_role)}});
   if (!is_timed_ || !is_call) flush();
@@ -148,6 +152,14 @@ double Recorder::end_timing() {
   is_timed_ = false;
   flush();
   return std::exchange(seconds_before_first_, std::nullopt).value_or(0) + std::exchange(seconds_after_last_, 0);
+}
+
+void Recorder::note_timer_start() {
+  if (untraced_depth == 0) write(helper_call(script::Helper::start_timer, {}));
+}
+
+void Recorder::note_timer_stop(const std::string& name) {
+  if (untraced_depth == 0) write(helper_call(script::Helper::stop_timer, {script::Text{name}}));
 }
 
 void Recorder::set_patience(double seconds) { poll_patience = seconds; }

@@ -60,6 +60,16 @@ class Recorder final : public RecorderHooks {
   void begin_timing() override;
   double end_timing() override;
   void set_patience(double seconds) override;
+  void note_timer_start() override;
+  void note_timer_stop(const std::string& name) override;
+  int begin_branch(bool is_fork) override;
+  void enter_branch(int number) override;
+  void note_branch(BranchStep step) override;
+  Operand new_flag() override;
+  void note_flag_set(Operand flag) override;
+  Operand flag_within(Operand flag, double seconds) override;
+  void note_pause(double seconds) override;
+  Operand nvml_reading(NvmlReading what, Pair gpus, int capability) override;
   void note_extent(const void* base, std::size_t bytes) override;
   void note_scratch_buffers(const void* stream, const void* scratch, std::size_t scratch_bytes) override;
   void forget_scratch_buffers(const void* stream) override;
@@ -114,7 +124,9 @@ class Recorder final : public RecorderHooks {
   std::atomic<bool> is_timed_ = false;
   std::optional<double> seconds_before_first_;  // these two while it is timed
   double seconds_after_last_ = 0;
-  bool has_threads_ = false;
+  bool has_other_threads_ = false;  // than the kit's
+  bool has_child_process_ = false;
+  std::vector<script::Branch> branches_;
   script::Steps unwritten_;
   std::vector<script::Argument> operands_;
   std::map<int, RefusedCall> refusals_;   // by operand

@@ -2,10 +2,12 @@
 
 #include <sys/time.h>
 
+#include <deque>
 #include <set>
 
 #include "kit/calls.hpp"
 #include "kit/snippets.hpp"
+#include "kit/threads.hpp"
 #include "rank/calls/comparison.hpp"
 #include "rank/calls/interpreter.hpp"
 
@@ -37,20 +39,37 @@ class Replayer {
 
   void play() {
     const script::Steps& steps = config_.script.steps;
-    for (std::size_t index = 0; index < steps.size(); ++index) {
-      if (index > 0 && steps[index].role != steps[index - 1].role) rank_.meet("turn", Site{"a turn", 0});
-      if (steps[index].role != rank_.role()) continue;
-      site_.line = static_cast<int>(index) + 1;
-      std::visit([&](const auto& action) { take(action); }, steps[index].action);
+    for (std::size_t index = 0, end = 1; index < steps.size(); index = end++) {
+      const script::Step& step = steps[index];
+      while (end < steps.size() && steps[end].role == step.role && steps[end].branch == step.branch) ++end;
+      if (index > 0 && step.role != steps[index - 1].role) rank_.meet("turn", Site{"a turn", 0});
+      if (step.role != rank_.role()) continue;
+      if (step.branch.number == 0) {
+        take(index, end);
+      } else if (step.branch.is_fork) {
+        if (Child{[&](const Child& /*child*/) { take(index, end); }}.wait() != "exit 0")
+          rank_.give_up("a child failed");
+      } else {
+        threads_.emplace_back([this, index, end] { take(index, end); });
+        if (end == steps.size()) threads_.clear();
+      }
     }
     rank_.meet("end");
     if (config_.finishes_work) finish_work();
   }
 
  private:
+  void take(std::size_t first, std::size_t end) {
+    for (std::size_t index = first; index < end; ++index) {
+      site_.line = static_cast<int>(index) + 1;
+      std::visit([&](const auto& action) { take(action); }, config_.script.steps[index].action);
+    }
+  }
+
   void take(const script::Call& call) {
     rank_.step(call.function.c_str(), site_, true);
     if (call.helper() == Helper::exit || call.helper() == Helper::raise) rank_.may_end();
+    if (call.helper() == Helper::join_threads) return threads_.clear();
     if (call.helper() == Helper::send_descriptor) return send_descriptor(call);
     const bool is_watched = call.purpose == CallPurpose::watched;
     if (is_watched) {
@@ -109,9 +128,16 @@ class Replayer {
       must(wrong_.result, "cudaMemcpy", 0, site_);
       return wrong_.count;
     }
-    if (call.helper() == Helper::hold || call.helper() == Helper::hold_on_host) held_.insert(load<void*>(first()));
-    if (call.helper() == Helper::release) held_.erase(load<void*>(first()));
-    if (call.function == "cudaSetDevice") gpus_.insert(load<int>(first()));
+    if (call.helper() == Helper::is_set_within) {
+      const int milliseconds = load<int>(interpreter_.evaluate(call.arguments.at(1)));
+      return is_set_within(load<int*>(first()), std::min(milliseconds, static_cast<int>(config_.longest_wait * 1e3)));
+    }
+    {
+      const std::scoped_lock lock{mutex_};
+      if (call.helper() == Helper::hold || call.helper() == Helper::hold_on_host) held_.insert(load<void*>(first()));
+      if (call.helper() == Helper::release) held_.erase(load<void*>(first()));
+      if (call.function == "cudaSetDevice") gpus_.insert(load<int>(first()));
+    }
     const bool is_query = info_of(call).has(asks_if_ready);
     const bool polls = call.purpose == CallPurpose::polled || (is_query && config_.least_wait > 0);
     return interpreter_.make(call, polls ? std::clamp(call.patience, config_.least_wait, config_.longest_wait) : 0);
@@ -135,6 +161,7 @@ class Replayer {
   void finish_work() {
     for (void* flag : held_) release(flag);
     rank_.meet("released");
+    threads_.clear();
     if (gpus_.empty()) gpus_.insert(0);
     for (const int gpu : gpus_) {
       CTS_MUST(cudaSetDevice(gpu));
@@ -148,8 +175,10 @@ class Replayer {
   Interpreter interpreter_{[this](script::Variable handle) { return rank_.receive<Cell>(message_for(handle)); }};
   std::set<void*> held_;
   std::set<int> gpus_;
-  Site site_{script::step_site, 0};
-  WrongBytes wrong_;
+  std::mutex mutex_;
+  std::deque<std::jthread> threads_;
+  static inline thread_local Site site_{script::step_site, 0};
+  static inline thread_local WrongBytes wrong_;
   std::set<std::pair<std::optional<Pair>, std::string>> passed_;
 };
 

@@ -7,6 +7,9 @@
 
 namespace cts::calls {
 
+// The one that the calling thread records for.
+inline thread_local script::Branch this_branch;
+
 class Variables {
  public:
   script::Variable fresh(Type type) { return {type, ++count_}; }
@@ -34,6 +37,7 @@ class Variables {
     std::int64_t value;
     std::size_t extent;
     bool is_alias = false;
+    int branch = this_branch.number;
   };
 
   [[nodiscard]] std::optional<script::Value> find_among(Type type, std::int64_t value, std::size_t bytes,

@@ -121,6 +121,19 @@ void keep_exchanges_whole(const std::vector<Exchange>& exchanges, std::vector<bo
   }
 }
 
+// Without them the main thread would race with the others.
+void keep_waits_for_threads(const Steps& steps, std::vector<bool>& is_dropped) {
+  std::set<std::string> has_threads;  // by role
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const Step& step = steps[index];
+    const auto helper = step.helper();
+    if (step.branch.number != 0 && !step.branch.is_fork && !is_dropped[index]) has_threads.insert(step.role);
+    const bool waits = helper == Helper::join_threads || helper == Helper::is_set_within || helper == Helper::usleep;
+    if (waits && has_threads.contains(step.role)) is_dropped[index] = false;
+    if (helper == Helper::join_threads) has_threads.erase(step.role);
+  }
+}
+
 void keep_writers(const Steps& steps, std::vector<bool>& is_dropped) {
   std::set<Variable> needed;
   for (std::size_t index = steps.size(); index-- > 0;) {
@@ -142,6 +155,7 @@ Script without(const Script& script, std::vector<bool> is_dropped) {
     keep_writers(script.steps, is_dropped);
     keep_batches_apart(script.steps, is_dropped);
     keep_timeout_checks(script.steps, is_dropped);
+    keep_waits_for_threads(script.steps, is_dropped);
     keep_ordering(script.steps, is_dropped);
   }
   Script rest{script.processes};

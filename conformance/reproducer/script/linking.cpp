@@ -1,4 +1,5 @@
 #include <map>
+#include <utility>
 
 #include "reproducer/script/ordering.hpp"
 
@@ -78,12 +79,30 @@ class Linker {
   std::uint64_t count_ = 0;
 };
 
+// A call is recorded when it returns, and a thread's must begin before the main thread goes on.
+Steps with_branches_where_they_start(Steps trace) {
+  std::map<std::pair<std::string, std::string>, Steps> branches;
+  for (const Step& step : trace) {
+    if (step.branch.number != 0) branches[{step.role, std::to_string(step.branch.number)}].push_back(step);
+  }
+  Steps steps;
+  for (Step& step : trace) {
+    const Sync* sync = step.as<Sync>();
+    if (sync != nullptr && sync->kind == SyncKind::branch) {
+      for (Step& own : std::exchange(branches[{step.role, sync->name}], {})) steps.push_back(std::move(own));
+    } else if (step.branch.number == 0) {
+      steps.push_back(std::move(step));
+    }
+  }
+  return steps;
+}
+
 }  // namespace
 
 Steps linked(Steps trace) {
   Linker linker;
   Steps steps;
-  for (Step& step : trace) linker.link(std::move(step), steps);
+  for (Step& step : with_branches_where_they_start(std::move(trace))) linker.link(std::move(step), steps);
   return steps;
 }
 

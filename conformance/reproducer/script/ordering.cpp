@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "calls/table.hpp"
 
 namespace cts::script {
 namespace {
@@ -97,6 +98,7 @@ bool belongs(const Step& step, bool has_finding) {
   if (const Call* call = step.as<Call>(); call != nullptr && call->purpose == CallPurpose::watched)
     throw Inexpressible{"a process ends inside " + call->function};
   const Check* check = step.as<Check>();
+  if (step.helper() == Helper::start_timer || step.helper() == Helper::stop_timer) return !has_finding;
   if (check == nullptr) return step.as<Sync>() == nullptr;
   if (has_finding) return check->as_seen && check->judgement == Judgement::control;
   if (!check->as_seen && check->judgement != Judgement::observation)
@@ -134,7 +136,7 @@ Script script_of(const Steps& trace, std::optional<std::size_t> finding, std::ve
       script.steps.push_back(std::move(step));
   }
   if (script.steps.empty()) throw Inexpressible{"it makes no call"};
-  return tidied(std::move(script));
+  return script.calls(Helper::stop_timer) ? timing_script(std::move(script)) : tidied(std::move(script));
 }
 
 Script tidied(Script script) {
@@ -147,6 +149,9 @@ Script tidied(Script script) {
   const bool holds = script.calls(Helper::hold) || script.calls(Helper::hold_on_host) ||
                      script.calls(Helper::await_flag) || script.calls(Helper::delay);
   std::erase_if(script.steps, [&](const Step& step) {
+    const Call* call = step.as<Call>();
+    if (call != nullptr && calls::info_of(*call).has(calls::only_reads))
+      return !call->result || !read.contains(*call->result);
     return step.helper() == Helper::load_kernels && !(holds && launching.contains(step.role));
   });
   std::set<std::string> active;

@@ -19,6 +19,9 @@ class Inexpressible : public Error {
 // The steps that had to come before `finding`, and then that step; or all of them. The trace must be linked.
 Script script_of(const Steps& trace, std::optional<std::size_t> finding, std::vector<Process> processes);
 
+// Of a case that times something and has no finding. It prints its figures.
+Script timing_script(Script script);
+
 // Drops what has become pointless: results that nothing reads, processes with no step, and needless loading of kernels.
 // A call whose result is no longer read must succeed, if later steps use what it gave.
 Script tidied(Script script);

@@ -127,7 +127,9 @@ class Composer {
     return "int main() {\n" + opening_ + indented(declarations(variable_names_, [](Type) { return true; }), "  ") +
            (holds() ? indented(time_limit(), "  ") : "") +
            indented(blocks_of(script_, variable_names_).at(0).lines, "  ") +
-           (holds() ? "  _exit(0);  // without waiting for a stream that is still held\n}\n" : "}\n");
+           (holds()                 ? "  _exit(0);  // without waiting for a stream that is still held\n}\n"
+            : script_.has_threads() ? "  _exit(0);  // without waiting for a thread\n}\n"
+                                    : "}\n");
   }
 
   [[nodiscard]] std::string shared_page() const {
@@ -243,13 +245,18 @@ Program program_of(const Script& script, const fs::path& sources, const std::vec
   const Composer& composer = length(looped) + lines_worth_a_loop < length(plain) ? looped : plain;
   Support support = support_for(script, sources, !guard.empty());
   support.headers.merge(composer.headers());
-  const std::string command = fmt::format(
-      "nvcc -cudart shared{} repro.cu -o repro{}{}", support.has_kernels ? " -arch=" + shell_word(architecture) : "",
-      support.headers.contains("thread") ? " -lpthread" : "", makes_files ? flags_to_leave_no_files : "");
+  const std::string command = fmt::format("nvcc -cudart shared{} repro.cu -o repro{}{}",
+                                          support.has_kernels ? " -arch=" + shell_word(architecture) : "",
+                                          support.headers.contains("thread") ? " -lpthread" : "",
+                                          makes_files                           ? flags_to_leave_no_files
+                                          : support.headers.contains("dlfcn.h") ? " -ldl"
+                                                                                : "");
   std::string text = as_c_comment(command + " && ./repro") + "\n";
   for (const auto& remark : remarks) text += comment(remark);
   text += comment(script.has_finding()
                       ? "Exits 1 if it sees that failure, 0 if it does not, and 2 if it cannot get that far."
+                  : script.calls(Helper::print_times)
+                      ? "Prints how long each timed part takes. Exits 2 if it cannot get that far, and else 0."
                       : "Exits 1 if a check fails, 0 if none does, and 2 if it cannot get that far.");
   for (const auto& header : support.headers) text += "#include <" + header + ">\n";
   return {text + "\n" + support.code + composer.body(), command};

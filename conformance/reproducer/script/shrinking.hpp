@@ -31,6 +31,9 @@ std::vector<bool> dependents_of(const Script& script, std::size_t step);
 // Changes that make a script plainer to read. Each may lose the finding, so each has to be tried.
 using Simplification = std::function<void(Script&)>;
 
+// Gives all data one byte throughout, so that no kernel is needed to write it.
+void use_memsets(Script& script);
+
 // Those that make the later replays quick, and free the memory and streams that only kernels need.
 std::vector<Simplification> first_simplifications(const Script& script);
 

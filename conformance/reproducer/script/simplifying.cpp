@@ -56,11 +56,6 @@ void use_constant_data(Script& script) {
   });
 }
 
-void use_memsets(Script& script) {
-  use_constant_data(script);
-  everywhere(fill_by_memset)(script);
-}
-
 Simplification on_default_stream(Variable stream) {
   return [stream](Script& script) {
     for_each_argument(script, [&](Argument& argument) {
@@ -89,6 +84,11 @@ Simplification with_smaller(std::int64_t size) {
 }
 
 }  // namespace
+
+void use_memsets(Script& script) {
+  use_constant_data(script);
+  everywhere(fill_by_memset)(script);
+}
 
 std::vector<Simplification> first_simplifications(const Script& script) {
   std::set<std::int64_t, std::greater<>> sizes;
@@ -122,6 +122,9 @@ std::vector<Simplification> simplifications_of(const Script& script) {
     }
   }
   all.push_back(everywhere(name_no_stream));
+  all.emplace_back([](Script& changed) {
+    for (Step& step : changed.steps) step.branch = {};
+  });
   all.emplace_back([](Script& changed) {
     for (Process& process : changed.processes) process = {process.role};
   });

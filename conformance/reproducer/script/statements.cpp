@@ -17,7 +17,7 @@ struct Repetition {
 };
 
 Repetition repetition_at(const Lines& lines, std::size_t first) {
-  constexpr std::size_t longest_period = 24;
+  constexpr std::size_t longest_period = 128;
   Repetition best;
   for (std::size_t period = 1; period <= longest_period; ++period) {
     std::size_t end = first + period;
@@ -43,6 +43,14 @@ Lines with_loops(const Lines& lines) {
     first += period * times;
   }
   return folded;
+}
+
+Lines in_branch(Branch branch, Lines lines) {
+  if (branch.number == 0) return lines;
+  for (std::string& line : lines) line.insert(0, "  ");
+  lines.insert(lines.begin(), branch.is_fork ? "in_child([&] {" : "threads.emplace_back([&] {");
+  lines.emplace_back("});");
+  return lines;
 }
 
 class Writer {
@@ -136,16 +144,21 @@ class Writer {
 std::vector<Block> blocks_of(const Script& script, const VariableNames& variable_names) {
   const Writer writer{script, variable_names};
   const auto failing = writer.failing_step();
+  const Steps& steps = script.steps;
   std::vector<Block> blocks;
-  for (std::size_t index = 0; index < script.steps.size(); ++index) {
-    const Step& step = script.steps[index];
-    if (blocks.empty() || blocks.back().role != step.role) blocks.push_back({step.role, {}});
-    Lines& lines = blocks.back().lines;
-    if (index == failing) lines.push_back(writer.failure());
-    for (auto& line : std::visit([&](const auto& action) { return writer.lines_of(action); }, step.action))
-      lines.push_back(std::move(line));
+  for (std::size_t index = 0; index < steps.size();) {
+    const Step& first = steps[index];
+    Lines lines;
+    for (; index < steps.size() && steps[index].role == first.role && steps[index].branch == first.branch; ++index) {
+      if (index == failing) lines.push_back(writer.failure());
+      for (auto& line : std::visit([&](const auto& action) { return writer.lines_of(action); }, steps[index].action))
+        lines.push_back(std::move(line));
+    }
+    if (blocks.empty() || blocks.back().role != first.role) blocks.push_back({first.role, {}});
+    for (auto& line : in_branch(first.branch, with_loops(lines))) blocks.back().lines.push_back(std::move(line));
+    if (index == steps.size() && first.branch.number != 0 && !first.branch.is_fork)
+      blocks.back().lines.emplace_back("join_threads();");
   }
-  for (Block& block : blocks) block.lines = with_loops(block.lines);
   return blocks;
 }
 

@@ -146,6 +146,14 @@ std::string surroundings_of(const Script& script) {
   return text;
 }
 
+std::string subject_of(const Step& step, const Script& script) {
+  const bool is_alone = script.processes.size() == 1;
+  const std::string process = is_alone ? "process " : as_markdown(step.role) + " process ";
+  if (step.branch.number != 0)
+    return (step.branch.is_fork ? "A forked child of the " : "A new thread of the ") + process;
+  return (is_alone && !script.has_threads() ? "One " : "The ") + process;
+}
+
 }  // namespace
 
 std::string listing_of(const Steps& steps, std::string_view failure_heading) {
@@ -160,7 +168,10 @@ std::string listing_of(const Steps& steps, std::string_view failure_heading) {
   std::vector<std::string> lines;
   for (const Step& step : steps) {
     const std::string text = std::visit(line, step.action);
-    if (!text.empty()) lines.push_back(fmt::format("{:>3}  {:<10} {}\n", lines.size() + 1, step.role, text));
+    const std::string branch =
+        step.branch.number == 0 ? ""
+                                : fmt::format("({} {}) ", step.branch.is_fork ? "child" : "thread", step.branch.number);
+    if (!text.empty()) lines.push_back(fmt::format("{:>3}  {:<10} {}{}\n", lines.size() + 1, step.role, branch, text));
   }
   constexpr std::ptrdiff_t at_each_end = 75;
   if (const std::ptrdiff_t excess = std::ssize(lines) - 2 * at_each_end; excess > 1) {
@@ -193,11 +204,11 @@ std::string trigger_of(const Script& script, bool every_step_matters) {
   std::string text = surroundings_of(script);
   if (skipped > 0) text += fmt::format("This follows {} that the steps below list. ", counted(skipped, "earlier call"));
   for (std::size_t index = skipped; index < described.size(); ++index) {
-    const std::string& role = described[index]->role;
-    const bool starts = index == skipped || described[index - 1]->role != role;
-    const bool ends = index + 1 == described.size() || described[index + 1]->role != role;
-    const std::string subject =
-        script.processes.size() == 1 ? "One process " : "The " + as_markdown(role) + " process ";
+    const Step& step = *described[index];
+    const auto is_apart = [&](const Step* other) { return other->role != step.role || other->branch != step.branch; };
+    const bool starts = index == skipped || is_apart(described[index - 1]);
+    const bool ends = index + 1 == described.size() || is_apart(described[index + 1]);
+    const std::string subject = subject_of(step, script);
     text += (starts ? subject
              : ends ? ", and "
                     : ", ") +

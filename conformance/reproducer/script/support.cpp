@@ -16,6 +16,7 @@ std::vector<std::string> snippets_for(const Script& script) {
       add_once<std::string>(names, check->judgement == Judgement::observation || check->judgement == Judgement::change
                                        ? "observe"
                                        : "expect");
+    if (step.branch.number != 0) add_once<std::string>(names, step.branch.is_fork ? "in_child" : "join_threads");
     const Call* call = step.as<Call>();
     if (call == nullptr) continue;
     if (call->helper() && !calls::info_of(*call).has(calls::has_no_snippet)) add_once(names, call->function);

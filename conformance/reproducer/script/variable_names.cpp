@@ -1,5 +1,6 @@
 #include <set>
 
+#include "base/markup.hpp"
 #include "base/text.hpp"
 #include "calls/table.hpp"
 #include "reproducer/script/statements.hpp"
@@ -63,9 +64,14 @@ std::string type_name(Type type) { return words_for(type).type; }
 
 VariableNames::VariableNames(const Steps& steps, Style style) : handle_prefix_(std::move(style.handle_prefix)) {
   std::map<Variable, std::size_t> last_use;
+  std::map<Variable, std::set<int>> branches;  // that use it. Threads must not take each other's names.
   for (std::size_t index = 0; index < steps.size(); ++index) {
-    for (const Variable variable : variables_written(steps[index])) last_use[variable] = index;
-    for (const Variable variable : variables_read(steps[index])) last_use[variable] = index;
+    for (const auto& variables : {variables_written(steps[index]), variables_read(steps[index])}) {
+      for (const Variable variable : variables) {
+        last_use[variable] = index;
+        branches[variable].insert(steps[index].branch.number);
+      }
+    }
   }
   std::map<std::string, std::vector<Variable>> holders;  // by stem: the latest variable to have each number
   std::vector<std::pair<Variable, std::size_t>> numbers;
@@ -73,7 +79,10 @@ VariableNames::VariableNames(const Steps& steps, Style style) : handle_prefix_(s
     for (const Variable variable : variables_written(steps[index])) {
       auto& named = holders[stems_[variable] = stem_of(variable, steps[index])];
       const bool may_reuse = style.reuses_names && variable.type != Type::channel && steps[index].as<Call>() != nullptr;
-      const auto is_free = [&](Variable earlier) { return may_reuse && last_use[earlier] < index; };
+      const auto is_free = [&](Variable earlier) {
+        return may_reuse && last_use[earlier] < index && branches[earlier] == std::set{steps[index].branch.number} &&
+               branches[earlier] == branches[variable];
+      };
       const auto number = static_cast<std::size_t>(std::ranges::find_if(named, is_free) - named.begin());
       named.resize(std::max(named.size(), number + 1));
       named[number] = variable;
@@ -110,6 +119,7 @@ std::string VariableNames::text(const Argument& argument) const {
     return address->holding ? fmt::format("&({} = {})", plain, text_of_number(*address->holding)) : "&" + plain;
   }
   if (const auto* data = std::get_if<Data>(&argument)) return std::to_string(data->seed());
+  if (const auto* words = std::get_if<Text>(&argument)) return as_c_string(words->text);
   return "{}";
 }
 

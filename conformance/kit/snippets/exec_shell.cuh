@@ -1,0 +1,3 @@
+#pragma once
+
+void exec_shell() { execl("/bin/sh", "sh", "-c", ":", nullptr); }

@@ -1,0 +1,3 @@
+#pragma once
+
+void set_flag(volatile int* flag) { *flag = 1; }
