@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "features/certify/checksums.hpp"
 #include "features/certify/verification.hpp"
+#include "features/commands.hpp"
 #include "features/trace/findings.hpp"
 #include "log_mending.hpp"
 #include "model/topology.hpp"
@@ -65,6 +66,12 @@ void fuzz_trace(const std::string& input) {
     require_property(!screen_of(report).empty() && !page_of(report).empty());
   } catch (const Error& error) {
     require_property(std::string_view{error.what()}.ends_with("upgrade ipc-cts"));
+  }
+  const Platform one_gpu{.gpus = {{.free_bytes = 1024 * mebibyte}}, .peers = {{true}}};
+  try {
+    require_property(!make_replay({.source = environment("IPC_CTS_FUZZ_TRACE")}, one_gpu).script.steps.empty());
+  } catch (const Error& error) {
+    require_property(std::string_view{error.what()}.starts_with("cannot replay"));
   }
 }
 
