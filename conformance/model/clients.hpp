@@ -85,6 +85,7 @@ struct Client {
   // What it needs on several GPUs of such a machine, and `doctor` does not check.
   std::string unchecked_without_peers{};
   std::string unchecked_on_mig{};
+  std::string checked_by_running{};  // the version with which `check-clients` passed; empty if it was only read
 };
 
 void to_json(Json& out, const Feature& feature);

@@ -57,7 +57,7 @@ TEST_F(SampleClient, AFailedNeedIsNotedAndShownWithItsSwitch) {
   const Ran ran = run_with_fault("single");
   const std::string line = "Sample, fast path: needs open.maps; avoid it with SAMPLE_FAST=0";
   EXPECT_TRUE(ends(ran, 0, line));
-  EXPECT_TRUE(has(ran.text, "None of them was run."));
+  EXPECT_TRUE(has(ran.text, "None of them was run here."));
   EXPECT_TRUE(
       has(ran.text, "assumed  An open works. [open.maps; not documented, but relied on by Sample's fast.c at abc]"));
   EXPECT_FALSE(has(ran.text, "promise"));
@@ -93,6 +93,22 @@ TEST_F(SampleClient, ClaimsFailsOnANeedThatIsNoClaim) {
   edit_file(data_ / "clients/sample.toml", "open.maps", "open.mops");
   EXPECT_TRUE(
       ends(execute({root_ + "/bin/ipc-cts", "claims"}), 1, "sample (fast path) needs open.mops, which is no claim"));
+}
+
+TEST_F(SampleClient, DoctorSaysWhetherItWasCheckedByRunning) {
+  const auto doctor = [&](const std::string& format) {
+    return execute({root_ + "/bin/ipc-cts", "doctor", "--sim", "single", "--timeout", "60", "--format", format}).text;
+  };
+  const std::string read = doctor("text");
+  EXPECT_TRUE(has(read, "Checked only by reading: sample\n"));
+  EXPECT_FALSE(has(read, "Checked by running"));
+  EXPECT_EQ(parse_json(doctor("json"))["clients"].at(0).at("checked_by_running"), nullptr);
+
+  edit_file(data_ / "clients/sample.toml", "[[features]]", "checked_by_running = \"1.2\"\n[[features]]");
+  const std::string run = doctor("text");
+  EXPECT_TRUE(has(run, "Checked by running, on one GPU: sample 1.2\n"));
+  EXPECT_FALSE(has(run, "only by reading"));
+  EXPECT_EQ(parse_json(doctor("json"))["clients"].at(0).at("checked_by_running"), "1.2");
 }
 
 using Clients = Runs;

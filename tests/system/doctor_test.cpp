@@ -43,7 +43,7 @@ TEST_F(Doctor, AHealthyGpuWorksAndNothingIsWritten) {
       {{"TMPDIR", at("here")}, {"HOME", at("here")}});
   EXPECT_TRUE(ends(ran, 0, "works: no problem found"));
   for (const char* part :
-       {"SIMULATED", "Peer access is absent", "no problem found in what NCCL uses", "None of them was run"})
+       {"SIMULATED", "Peer access is absent", "no problem found in what NCCL uses", "None of them was run here"})
     EXPECT_TRUE(has(ran.text, part));
   EXPECT_FALSE(has(ran.text, "checking"));
   EXPECT_TRUE(entries_of(at("here")).empty());

@@ -124,7 +124,7 @@ class Adviser {
 
   // Each setting is taken before the next is chosen, since it may lead the client to another feature.
   [[nodiscard]] ClientAdvice advise_alone(const Client& client, const Variables& given) const {
-    ClientAdvice advice{client.name, client.title, ClientStatus::works};
+    ClientAdvice advice{client.name, client.title, client.checked_by_running, ClientStatus::works};
     Variables present = given;
     for (std::size_t left = client.features.size(); left > 0; --left) {
       const auto setting = next_setting(client, present);

@@ -1,4 +1,4 @@
-// Whether a client would work here, and what it must be given. It follows from the client's source: none is run.
+// Whether a client would work here, and what it must be given. It follows from the client's file: none is run.
 #pragma once
 
 #include "features/doctor/claim_answers.hpp"
@@ -54,6 +54,7 @@ CTS_ENUM(ClientStatus, works, needs_setting, unknown, broken);
 struct ClientAdvice {
   std::string name{};
   std::string title{};
+  std::string checked_by_running{};
   ClientStatus status = ClientStatus::unknown;
   std::string why{};                   // if it is broken or unknown, or a setting does not explain itself
   std::vector<Workaround> settings{};  // that it still needs

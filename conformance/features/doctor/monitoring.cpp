@@ -112,6 +112,7 @@ Json advice_json(const ClientAdvice& client) {
   Json out{{"name", client.name},       {"title", client.title},
            {"status", client.status},   {"reason", text_or_null(client.why)},
            {"settings", Json::array()}, {"features", Json::array()}};
+  out["checked_by_running"] = text_or_null(client.checked_by_running);
   for (const Workaround& setting : client.settings) out["settings"].push_back(setting.text());
   for (const FeatureAdvice& feature : client.features) {
     out["features"].push_back({{"name", feature.name},

@@ -108,8 +108,22 @@ std::string advice_text(const ClientAdvice& client) {
                      caveats);
 }
 
+void print_evidence(const std::vector<ClientAdvice>& clients) {
+  std::vector<std::string> run;
+  std::vector<std::string> read;
+  for (const ClientAdvice& client : clients) {
+    if (client.checked_by_running.empty()) {
+      read.push_back(client.name);
+    } else {
+      run.push_back(client.name + " " + client.checked_by_running);
+    }
+  }
+  if (!run.empty()) say(fmt::format("  Checked by running, on one GPU: {}\n", joined(run)), Colour::dim);
+  if (!read.empty()) say(fmt::format("  Checked only by reading: {}\n", joined(read)), Colour::dim);
+}
+
 void print_clients(const DoctorVerdict& answer) {
-  say("\nClients, going by their source. None of them was run.\n", Colour::bold);
+  say("\nClients, going by what each needs. None of them was run here.\n", Colour::bold);
   for (const ClientAdvice& client : answer.clients) {
     const Colour colour = client.status == ClientStatus::works    ? Colour::green
                           : client.status == ClientStatus::broken ? Colour::red
@@ -119,6 +133,7 @@ void print_clients(const DoctorVerdict& answer) {
     say(in_plain_words(advice_text(client)) + "\n");
   }
   if (answer.sound_gpus) say(fmt::format("  These GPUs work together: {}\n", answer.sound_gpus->text()));
+  print_evidence(answer.clients);
 }
 
 void print_cause_and_steps(const Diagnosis& diagnosis, const std::string& reason) {

@@ -225,7 +225,8 @@ DoctorVerdict verdict_without_results(const std::string& reason, const std::vect
                                       const Demands& demands) {
   DoctorVerdict answer{.reason = reason, .gist = reason};
   for (const Client& client : clients) {
-    ClientAdvice& advice = answer.clients.emplace_back(ClientAdvice{client.name, client.title});
+    ClientAdvice& advice =
+        answer.clients.emplace_back(ClientAdvice{client.name, client.title, client.checked_by_running});
     advice.why = "no check could run";
     for (const Feature& feature : client.features)
       advice.features.push_back({.name = feature.name, .is_default = !feature.is_opt_in});
