@@ -38,8 +38,8 @@ class ClientFile {
  public:
   explicit ClientFile(const fs::path& path) : name_(path.stem()), root_(Toml::read(path, 1)) {
     root_.allow_only({"format", "title", "repository", "revision", "revisions", "uses", "built_on", "sets",
-                      "needs_peers", "link_limits", "unchecked_without_peers", "unchecked_on_mig", "checked_by_running",
-                      "features"});
+                      "needs_peers", "link_limits", "unchecked_without_peers", "unchecked_on_mig", "shares_a_gpu_if",
+                      "checked_by_running", "features"});
   }
 
   [[nodiscard]] Client client() const {
@@ -59,6 +59,7 @@ class ClientFile {
     found.unchecked_without_peers = root_.text_or_empty("unchecked_without_peers");
     found.unchecked_on_mig = root_.text_or_empty("unchecked_on_mig");
     found.checked_by_running = root_.text_or_empty("checked_by_running");
+    found.shares_a_gpu_if = condition_in(root_, "shares_a_gpu_if");
     found.needs_peers = is_set(root_, "needs_peers");
     return found;
   }

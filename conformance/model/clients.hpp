@@ -82,6 +82,7 @@ struct Client {
   std::vector<std::string> built_on{};   // other clients, through which it works on any number of GPUs
   Variables sets{};                      // for those, unless the user has
   std::vector<LinkLimit> link_limits{};  // the narrowest first
+  Condition shares_a_gpu_if{};           // Each GPU then has at least two of its ranks.
   // What it needs on several GPUs of such a machine, and `doctor` does not check.
   std::string unchecked_without_peers{};
   std::string unchecked_on_mig{};

@@ -140,6 +140,19 @@ TEST_F(SlowAdvice, NcclMustFitInSharedMemory) {
   EXPECT_EQ(advice_for(ask(on(2, "SYS", docker, "host_numa_refused")), "nccl"), "works");
 }
 
+TEST_F(SlowAdvice, TwoRanksOfNcclWithoutVmmDoNotFitInDockersSharedMemory) {
+  Environment variables{{"NCCL_CUMEM_ENABLE", "0"}};
+  EXPECT_EQ(advice_for(ask(on(2, "NV4", "shm_mib = 64"), variables), "nccl"), "needs_setting --shm-size=2g");
+  EXPECT_EQ(advice_for(ask(on(1, "X", "shm_mib = 64"), variables), "nccl"), "works");
+  variables["NCCL_MULTI_RANK_GPU_ENABLE"] = "1";
+  EXPECT_EQ(advice_for(ask(on(1, "X", "shm_mib = 64"), variables), "nccl"), "needs_setting --shm-size=1g");
+}
+
+TEST_F(SlowAdvice, NcclIsSentBackToVmmIfOnlyThatWorks) {
+  EXPECT_EQ(advice_for(ask(on(1, "X", "", "open_refused"), {{"NCCL_CUMEM_ENABLE", "0"}}), "nccl"),
+            "needs_setting NCCL_CUMEM_ENABLE=1");
+}
+
 TEST_F(SlowAdvice, MpiNeedsNoPool) {
   const Json answer = ask(on(1, "X", "", "pool_creation_refused"));
   for (const char* client : {"openmpi", "ucx"}) EXPECT_EQ(advice_for(answer, client), "works");

@@ -112,12 +112,13 @@ int ClientView::host_links() const {
 }
 
 std::uint64_t ClientView::shm_bytes() const {
+  const int ranks = platform_.gpu_count() * (variable_meeting(client_.shares_a_gpu_if, present_) ? 2 : 1);
   int mebibytes = 0;
   for (const Feature& feature : client_.features) {
-    if (!feature.workaround || !feature.workaround->fallback || platform_.gpu_count() == 1) continue;
+    if (!feature.workaround || !feature.workaround->fallback || ranks == 1) continue;
     if (!is_switched_off(feature) && !does_without(feature)) continue;
     const Reliance& fallback = *feature.workaround->fallback;
-    mebibytes += fallback.shm_mib_a_gpu * platform_.gpu_count() + fallback.shm_mib_a_host_link * host_links();
+    mebibytes += fallback.shm_mib_a_gpu * ranks + fallback.shm_mib_a_host_link * host_links();
   }
   return static_cast<std::uint64_t>(mebibytes) * mebibyte;
 }

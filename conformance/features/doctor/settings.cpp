@@ -53,6 +53,7 @@ std::string merged(const std::string& present, const std::string& wanted) {
 std::vector<std::string> variables_of(const std::vector<Client>& clients) {
   std::vector<std::string> names;
   for (const Client& client : clients) {
+    names.insert(names.end(), client.shares_a_gpu_if.names.begin(), client.shares_a_gpu_if.names.end());
     for (const LinkLimit& limit : client.link_limits) names.push_back(limit.setting.name);
     for (const Feature& feature : client.features) {
       if (feature.workaround && feature.workaround->kind == WorkaroundKind::environment)
