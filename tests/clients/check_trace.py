@@ -1,42 +1,36 @@
 """Checks `ipc-cts trace` on a real GPU. It exits 1 if a mistake is missed, or if a correct program is blamed."""
 
 import argparse
-import importlib.util
 import json
 import os
 import re
-import signal
-import struct
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
+
+from commands import run
+from installed import MPIRUN_OPTIONS
+from traces import NO_EFFECT, Traced, trace
 
 HERE = Path(__file__).resolve().parent
 BROKEN_BY_CASES = HERE.parent / "data/rules-that-cases-break.txt"
 DEADLINE_SECONDS = 400
-MPIRUN = ("mpirun", "--allow-run-as-root", "--oversubscribe", "-np")
 Item = TypeVar("Item")
 
 
-def calls_in(log: Path) -> list[tuple[int, ...]]:
-    """The kind, size, offset, flags and result of each call that has an object. See capture/log_format.hpp."""
-    header_bytes, head_words, first_call_kind, no_effect = 248, 5, 20, 600
-    data = log.read_bytes()
-    words = struct.unpack(f"<{(len(data) - header_bytes) // 8}Q", data[header_bytes:])
-    calls: list[tuple[int, ...]] = []
-    at = 0
-    while at < len(words) and words[at] != 0:
-        kind, present, values = words[at] >> 48, words[at + 4] >> 32, iter(words[at + head_words : at + 20])
-        _, target, _, stream, size, offset, flags = (next(values) if present >> bit & 1 else 0 for bit in range(7))
-        # Only CUPTI's capture asks the driver for the size of an import.
-        if kind >= first_call_kind and (target or stream or kind >= 50) and words[at + 1] >> 16 != no_effect:
-            calls.append((kind, 0 if kind in (105, 110) else size, offset, flags, words[at + 1] >> 16))
-        at += words[at] >> 32 & 0xFFFF
-    return calls
+def comparable(traced: Traced) -> list[list[tuple[int, ...]]]:
+    """Each process's calls that have an object. Only CUPTI's capture asks the driver for the size of an import."""
+    return sorted(
+        [
+            (call.kind, 0 if call.kind in (105, 110) else call.size, call.offset, call.flags, call.result)
+            for call in calls
+            if (call.target or call.stream or call.kind >= 50) and call.result != NO_EFFECT
+        ]
+        for calls in traced.processes()
+    )
 
 
 def what_others_say(logged: str, sanitized: str) -> tuple[str, str, str]:
@@ -51,45 +45,18 @@ def what_others_say(logged: str, sanitized: str) -> tuple[str, str, str]:
     )
 
 
-@dataclass(frozen=True)
-class Traced:
-    code: int
-    output: str
-    report: dict[str, Any]
-
-    @property
-    def rules(self) -> set[str]:
-        return {finding["rule"] for finding in self.report["findings"]}
-
-    @property
-    def blamed(self) -> set[str]:
-        return {finding["rule"] for finding in self.report["findings"] if finding["severity"] != "note"}
-
-    @property
-    def is_clean(self) -> bool:
-        return bool(self.report["verdict"] == "clean" and self.code == 0)
-
-
 class Checks:
     def __init__(self, suite: Path, programs: Path, out: Path, jobs: int, only: str) -> None:
         self.suite, self.programs, self.out, self.jobs, self.only = suite, programs, out, jobs, only
         self.program = str(suite / "bin/ipc-cts")
         self.checked = self.failures = 0
 
-    def run(self, name: str, words: Sequence[str]) -> tuple[int, str]:
-        log = self.out / f"{name}.txt"
-        with log.open("w") as file:
-            process = subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=file, stderr=file, start_new_session=True)
-        try:
-            process.wait(DEADLINE_SECONDS)
-        except subprocess.TimeoutExpired:
-            os.killpg(process.pid, signal.SIGKILL)
-        return process.wait(), log.read_text(errors="replace")
+    def output_of(self, name: str, words: Sequence[str]) -> str:
+        ran = run(words, self.out / name, DEADLINE_SECONDS)
+        return ran.out + ran.err
 
     def trace(self, name: str, words: Sequence[str], options: Sequence[str] = (), launcher: Sequence[str] = ()) -> Traced:
-        code, output = self.run(name, [*launcher, self.program, "trace", "--out", str(self.out / name), *options, "--", *words])
-        path = self.out / name / "findings.json"
-        return Traced(code, output, json.loads(path.read_text()) if path.exists() else {"verdict": "none", "findings": []})
+        return trace([*launcher, self.program], words, self.out / name, DEADLINE_SECONDS, options)
 
     def expect(self, holds: bool, name: str, traced: Traced) -> None:
         if not holds:
@@ -129,8 +96,8 @@ class Checks:
             name, command = words[-1], ["env", "BUSY=1", *words, "wrong"]
             traced = self.trace(f"{name}.table", command)
             severities = [finding["severity"] for finding in traced.report["findings"] if finding["rule"] == rule]
-            sanitized = self.run(f"{name}.sanitizer", ["timeout", "-s", "KILL", "60", "compute-sanitizer", "--target-processes", "all", *command])[1]
-            logged = self.run(f"{name}.log", ["env", "CUDA_LOG_FILE=stderr", *command])[1]
+            sanitized = self.output_of(f"{name}.sanitizer", ["timeout", "-s", "KILL", "60", "compute-sanitizer", "--target-processes", "all", *command])
+            logged = self.output_of(f"{name}.log", ["env", "CUDA_LOG_FILE=stderr", *command])
             found = f"{severities[0]} `{rule}`" if severities else "nothing"
             print(f"| `{name}` | {' | '.join(what_others_say(logged, sanitized))} | {found} |", flush=True)
 
@@ -144,7 +111,7 @@ class Checks:
             real = self.trace(f"{name}.cupti", words)
             simulated = self.trace(f"{name}.simulated", words, ["--sim", "single"])
             self.expect(real.blamed == simulated.blamed, f"{name}, which simulated gives {simulated.blamed}", real)
-            logs = [sorted(map(calls_in, (self.out / f"{name}.{way}/logs").iterdir())) for way in ("cupti", "simulated")]
+            logs = [comparable(real), comparable(simulated)]
             self.expect(words[-1] == "wrong" or (logs[0] == logs[1] and any(logs[0])), f"the logs of {name}", real)
 
         program = str(self.programs / "mistakes")
@@ -193,39 +160,25 @@ class Checks:
 
         self.each(range(1, 5), check)
 
-    def nvshmem(self) -> list[str]:
-        package = importlib.util.find_spec("nvidia.nvshmem")
-        assert package is not None and package.submodule_search_locations is not None
-        home, program = package.submodule_search_locations[0], str(self.out / "nvshmem_ring")
-        build = ["nvcc", "-g", "-rdc=true", "-arch=native", f"-I{home}/include", str(HERE / "nvshmem_ring.cu"), "-o", program]
-        self.run("nvshmem.build", [*build, f"-L{home}/lib", "-lnvshmem_device", "-l:libnvshmem_host.so.3"])
-        libraries = f"LD_LIBRARY_PATH={home}/lib:{os.environ.get('LD_LIBRARY_PATH', '')}"
-        settings = ["NVSHMEM_BOOTSTRAP=MPI", "NVSHMEM_REMOTE_TRANSPORT=none", "NVSHMEM_SYMMETRIC_SIZE=256M"]
-        return ["env", libraries, *settings, "NVSHMEM_DISABLE_NCCL=1", "timeout", "60", *MPIRUN, "2", program]
-
     def clients(self) -> None:
-        """Correct programs on real libraries are clean, and their ranks are labelled."""
+        """Correct programs on real libraries are clean, and their ranks are labelled. check-clients has more."""
 
         def python(name: str, *variables: str) -> list[str]:
             return ["env", *variables, sys.executable, "-B", str(HERE / f"{name}.py")]
 
         expandable = "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True"
         torchrun = [sys.executable, "-B", "-m", "torch.distributed.run", "--standalone", "--nproc-per-node", "3"]
-        programs: dict[str, Callable[[], list[str]]] = {
-            "nvshmem": self.nvshmem,
-            "pytorch_queue": lambda: python("pytorch_queue"),
-            "pytorch_queue_expandable": lambda: [*python("pytorch_queue", expandable), "300"],
-            "pytorch_tensor": lambda: python("pytorch_tensor"),
-            "pytorch_expandable": lambda: python("pytorch_tensor", expandable),
-            "pytorch_event": lambda: python("pytorch_event"),
-            "pytorch_torchrun": lambda: [*torchrun, str(HERE / "pytorch_ranks.py")],
-            "cupy_mpirun": lambda: python("cupy_ranks"),
-            "numba_array": lambda: python("numba_array"),
-            "cuda_core_pool": lambda: python("cuda_core_pool"),
+        programs = {
+            "pytorch_queue": python("pytorch_queue"),
+            "pytorch_queue_expandable": [*python("pytorch_queue", expandable), "300"],
+            "pytorch_torchrun": [*torchrun, str(HERE / "pytorch_ranks.py")],
+            "cupy_mpirun": python("cupy_ranks"),
+            "numba_array": python("numba_array"),
         }
 
         def check(name: str) -> None:
-            traced = self.trace(name, programs[name](), launcher=[*MPIRUN, "3"] if name == "cupy_mpirun" else [])
+            launcher = ["mpirun", *MPIRUN_OPTIONS, "-np", "3"] if name == "cupy_mpirun" else []
+            traced = self.trace(name, programs[name], launcher=launcher)
             ranks = {process["rank"] for process in traced.report.get("processes", [])}
             has_ranks = not name.endswith("run") or ranks == {0, 1, 2}
             self.expect(traced.is_clean and traced.report["shared_buffers"] > 0 and has_ranks, name, traced)

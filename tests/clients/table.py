@@ -1,11 +1,11 @@
-"""The trials as Markdown."""
+"""The results as Markdown."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from agreement import Trial
-from programs import EXPANDABLE, POOL, PROGRAMS, TENSOR, Program
-
-ADVISED = {"on `pytorch`": TENSOR, "with expandable segments": EXPANDABLE, "on `cuda-python`": POOL}
+from programs import Program
+from sharing_calls import reliances_in
+from traces import Traced
 
 
 def row(cells: Iterable[str]) -> str:
@@ -16,36 +16,21 @@ def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join([row(head), "|" + "---|" * len(head), *map(row, rows)])
 
 
-def outcome_cell(trial: Trial, program: Program) -> str:
-    if trial.outcomes[program] is None:
-        return "works"
-    is_mended = program in trial.with_settings and trial.with_settings[program] is None
-    return "**fails**; works with the setting" if is_mended else "**fails**"
-
-
-def doctor_cells(trial: Trial) -> list[str]:
-    if not trial.opinions:
-        return ["not run"] * (1 + len(ADVISED))
-    cells = [f"`{trial.opinions[POOL].verdict}`"]
-    for advice in (trial.opinions[program].clients.get(program.client) for program in ADVISED.values()):
-        cells.append(" ".join(f"`{word}`" for word in (advice.status, *advice.settings)) if advice else "nothing")
-    return cells
-
-
 def outcomes_table(trials: Sequence[Trial]) -> str:
-    head = ["Environment", *(program.title for program in PROGRAMS), "`doctor`", *ADVISED]
-    rows = (
-        [trial.environment.title, *(outcome_cell(trial, one) for one in PROGRAMS), *doctor_cells(trial)]
-        for trial in trials
-    )
-    return table(head, rows)
-
-
-def errors_table(trials: Sequence[Trial]) -> str:
     rows = []
     for trial in trials:
-        title = trial.environment.title
-        rows += [[title, one.title, f"`{trial.outcomes[one]}`"] for one in PROGRAMS if trial.outcomes[one] is not None]
-        if trial.opinions and trial.opinions[POOL].verdict != "works":
-            rows.append([title, "`doctor`", trial.opinions[POOL].reason])
-    return table(["Environment", "Program", "What it said"], rows)
+        for program, error in trial.outcomes.items():
+            outcome = "works" if error is None else f"**fails**: `{error}`"
+            if error is not None and trial.with_settings.get(program, error) is None:
+                outcome += "; works with the setting"
+            advice = trial.opinions[program].clients.get(program.client) if trial.opinions else None
+            said = " ".join(f"`{word}`" for word in (advice.status, *advice.settings)) if advice else "no answer"
+            rows.append([trial.environment.title, program.title, outcome, said])
+    return table(["Environment", "Program", "Outcome", "`doctor`"], rows)
+
+
+def calls_table(traces: Mapping[Program, Traced]) -> str:
+    def calls(traced: Traced) -> str:
+        return ", ".join(sorted({f"`{one.function}`" for one in reliances_in(traced)}))
+
+    return table(["Program", "Its sharing calls"], ([one.title, calls(traced)] for one, traced in traces.items()))
