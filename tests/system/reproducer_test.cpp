@@ -229,7 +229,7 @@ TEST_F(Reports, RefusesWhatCannotBeReportedAndOverwritesNothing) {
 
 // Between them they use the latch, descriptors, the driver's calls, threads, forks and namespaces.
 TEST_F(SlowReports, AReproducerSeesWhatItsCaseSaw) {
-  for (const char* id : {"event.synchronize", "vmm.outlives_exporter", "lifetime.fork_after_init"})
+  for (const char* id : {"stream.held_calls", "vmm.outlives_exporter", "lifetime.fork_after_init"})
     expect_faithful(id, "single");
   if (run({"isolation.equal_pids", "--sim", "single"}).code != 77) expect_faithful("isolation.equal_pids", "single");
 }

@@ -32,7 +32,11 @@ void Recorder::enter_branch(int number) {
 }
 
 void Recorder::note_branch(BranchStep step) {
-  if (step == BranchStep::join) return write(helper_call(script::Helper::join_threads, {}));
+  if (step == BranchStep::join) {
+    const Lock lock{mutex_};
+    describer_.variables.join_threads();
+    return write(helper_call(script::Helper::join_threads, {}));
+  }
   if (step == BranchStep::child_execs) return write(helper_call(script::Helper::exec_shell, {}));
   if (!has_child_process_) return;
   if (step == BranchStep::child_ends) record_sync(SyncKind::returned);

@@ -21,6 +21,10 @@ void Variables::unbind(script::Variable variable) {
   std::erase_if(bindings_, [&](const Binding& binding) { return binding.variable == variable; });
 }
 
+void Variables::join_threads() {
+  for (Binding& binding : bindings_) binding.branch = 0;
+}
+
 void Variables::extend(std::int64_t pointer, std::size_t bytes) {
   const auto found = find(Type::pointer, pointer);
   for (auto binding = bindings_.rbegin(); found && binding != bindings_.rend(); ++binding) {

@@ -19,6 +19,8 @@ class Variables {
   // A GPU's pointer to the host's memory often has the CPU's value, but a script must not rely on that.
   void bind_alias(script::Variable variable, std::int64_t value);
   void unbind(script::Variable variable);
+  // What the threads got so far is in scope for later ones.
+  void join_threads();
 
   // The pointer's variable covers at least these bytes. An import's size is known in no other way.
   void extend(std::int64_t pointer, std::size_t bytes);
