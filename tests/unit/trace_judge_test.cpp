@@ -246,6 +246,28 @@ TEST_F(MadeUpTrace, AnImporterThatEndsUnseenBlamesNoLaterFree) {
   EXPECT_EQ(found(), "");
 }
 
+TEST_F(MadeUpTrace, ARefusalToShareTheHostsMemoryIsOnlyAProbe) {
+  owner_->call(Kind::create_physical, {.size = bytes, .type = capture::descriptor_handle, .gpu = capture::no_gpu}, {},
+               1);
+  owner_->call(Kind::free, {.object = shared});
+  peer_reads();
+  const TraceReport judged = report();
+  ASSERT_EQ(judged.findings.size(), 1U);
+  EXPECT_EQ(judged.findings[0].blame, Blame::program);
+}
+
+TEST_F(MadeUpTrace, ARefusalOnAGpuCastsDoubtOnLaterMistakesButNotOnTheirFlags) {
+  owner_->call(Kind::create_physical, {.size = bytes, .type = capture::descriptor_handle}, {}, 1);
+  owner_->call(Kind::free, {.object = shared});
+  peer_reads();
+  peer_->call(Kind::enable_peer, {.flags = 1}, {}, 1);
+  std::map<std::string, Blame> blames;
+  for (const TraceFinding& finding : report().findings) blames[finding.rule] = finding.blame;
+  EXPECT_EQ(blames, (decltype(blames){{"call.refused", Blame::unknown},
+                                      {"free.while_imported", Blame::unknown},
+                                      {"flags.not_zero", Blame::program}}));
+}
+
 TEST_F(MadeUpTrace, AnImportWithNoExportIsNeverClean) {
   peer_->call(Kind::open, {.object = imported + bytes, .flags = 1, .key = 99});
   const TraceReport judged = report();

@@ -182,7 +182,8 @@ void doubt_later_mistakes(TraceReport& report) {
              one.mistake().seconds <= later.mistake().seconds;
     };
     const auto cause = std::ranges::find_if(report.findings, may_cause_it);
-    if (later.blame != Blame::program || cause == report.findings.end()) continue;
+    const bool is_of_flags = later.rule.find("flags") != std::string::npos;  // No earlier call gave it those.
+    if (later.blame != Blame::program || is_of_flags || cause == report.findings.end()) continue;
     later.blame = Blame::unknown;
     later.message += fmt::format(" That may follow from the {} before it.", cause->rule);
   }

@@ -144,10 +144,12 @@ void Linker::explain_failure() {
   if (takes_no_flags(kind()) && fields().flags != 0) return checker_.report(CallRule::flags_not_zero);
   if ((fields().type & capture::fabric_handle) != 0 && gave(result::not_permitted))
     return checker_.report(CallRule::fabric_no_channel);
-  // A library may close what it has once its context has gone, and may try to allocate more than there is.
+  // A library may close what it has once its context has gone. It may try to allocate more than there is, and try
+  // whether the host's memory can be shared.
   if (kind() == Kind::close && (fields().object == 0 || fields().context == 0)) return;
-  const bool is_shareable =
-      (kind() == Kind::create_pool || kind() == Kind::create_physical) && fields().type == capture::descriptor_handle;
+  const bool is_creation = kind() == Kind::create_pool || kind() == Kind::create_physical;
+  if (is_creation && fields().gpu == capture::no_gpu) return;
+  const bool is_shareable = is_creation && fields().type == capture::descriptor_handle;
   if (is_sharing(kind()) || (is_shareable && !gave(result::out_of_memory))) checker_.report(CallRule::call_refused);
   checker_.has_lost_an_object |= gives_an_object(kind());
 }
