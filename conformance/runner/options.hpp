@@ -116,7 +116,9 @@ inline void add_fault(CLI::App& parser, Plan& asked) {
 }
 
 inline void add_replays(CLI::App& parser, std::vector<std::string>& folders) {
-  parser.add_option("--replay", folders, "Play a traced job's sharing as a case; a trace, or a folder of them")
+  parser
+      .add_option("--replay", folders,
+                  "Play a traced job's sharing as a case; a trace, or a folder of them. It may be repeated")
       ->type_name("TRACE_DIR")
       ->allow_extra_args(false);
 }

@@ -16,21 +16,34 @@ struct RunOptions {
   bool resume = false;
 };
 
+std::vector<CaseInfo> with_replays(std::vector<CaseInfo> cases, const Plan& plan) {
+  cases.insert(cases.end(), plan.replays.begin(), plan.replays.end());
+  return cases;
+}
+
+// Replays are chosen without being named, unless some are.
+std::vector<CaseInfo> chosen_cases(const std::vector<CaseInfo>& all, std::vector<std::string> globs, const Plan& plan) {
+  const auto names_replays = [](const std::string& glob) { return glob.starts_with(replay_area); };
+  if (!globs.empty() && !plan.replays.empty() && std::ranges::none_of(globs, names_replays))
+    globs.push_back(fmt::format("{}.*", replay_area));
+  return select_cases(all, globs, plan.profile, plan.disruptive);
+}
+
 void require_same_options(const CLI::App& parser, const RunOptions& options, const Plan& plan,
                           const Installation& installation, const ResultsFolder& folder) {
   const Plan& asked = options.asked;
+  const auto all = with_replays(installation.cases(), asked.replays.empty() ? plan : asked);
   const auto selects_the_same = [&] {
-    auto cases = select_cases(installation.cases(), options.globs, plan.profile, plan.disruptive);
-    exclude_cases(cases, installation.cases(), plan.excluded);
-    cases.insert(cases.end(), plan.replays.begin(), plan.replays.end());
+    auto cases = chosen_cases(all, options.globs, plan);
+    std::erase_if(cases, [&](const CaseInfo& info) { return contains(plan.excluded, info.id); });
     return std::ranges::equal(cases, plan.cases, {}, &CaseInfo::id);
   };
   const auto excludes_the_same = [&] {
-    auto cases = installation.cases();
+    auto cases = all;
     std::erase_if(cases, [&](const CaseInfo& info) {
       return !contains(plan.cases, info.id) && !contains(plan.excluded, info.id);
     });
-    return exclude_cases(cases, installation.cases(), options.excluded_globs) == plan.excluded;
+    return exclude_cases(cases, all, options.excluded_globs) == plan.excluded;
   };
   const auto expects_the_same = [&] {
     if (plan.expected.empty() || !fs::exists(folder.stored_expected_file())) return asked.expected == plan.expected;
@@ -39,8 +52,9 @@ void require_same_options(const CLI::App& parser, const RunOptions& options, con
   require_unchanged(parser, "GLOB", options.globs.empty() || selects_the_same());
   require_unchanged(parser, "--expected", asked.expected.empty() || expects_the_same());
   require_unchanged(parser, "--exclude", excludes_the_same());
-  require_unchanged(parser, "--replay",
-                    std::ranges::equal(asked.replays, plan.replays, {}, &CaseInfo::id, &CaseInfo::id));
+  require_unchanged(parser, "--replay", std::ranges::all_of(plan.replays, [&](const CaseInfo& info) {
+                      return find_case(asked.replays, info.id) != nullptr;
+                    }));
   require_unchanged(parser, "--require", asked.required == plan.required);
   require_unchanged(parser, "--profile", asked.profile == plan.profile);
   require_unchanged(parser, "--seed", asked.seed == plan.seed);
@@ -78,9 +92,14 @@ ExitCode execute(RunOptions options, const CLI::App& parser, const RunCase& run_
     });
   }
   // All that can be refused is, before the GPU is touched or a folder is made.
-  auto cases = select_cases(installation.cases(), options.globs, asked.profile, asked.disruptive);
-  if (options.globs.empty() && !asked.replays.empty()) cases.clear();
-  const auto excluded = exclude_cases(cases, installation.cases(), options.excluded_globs);
+  const auto all = with_replays(installation.cases(), asked);
+  // The variable only ever adds cases, as it does under ctest.
+  const bool wants_only_replays = options.globs.empty() && !asked.replays.empty() && parser.count("--profile") == 0 &&
+                                  environment("IPC_CTS_REPLAY").empty();
+  auto cases = wants_only_replays ? asked.replays : chosen_cases(all, options.globs, asked);
+  const auto excluded = exclude_cases(cases, all, options.excluded_globs);
+  std::erase_if(options.asked.replays, [&](const CaseInfo& info) { return find_case(cases, info.id) == nullptr; });
+  std::erase_if(cases, [](const CaseInfo& info) { return is_replay(info.id); });
   [[maybe_unused]] const Requirements understood{asked.required};
   Expectations expectations = installation.expectations(asked.expected);
   if (!options.folder.empty()) ResultsFolder{options.folder}.require_unused(or_resume);
