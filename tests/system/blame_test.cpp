@@ -92,6 +92,20 @@ TEST_F(Blames, ALegalCallThatFailsAgainIsThePlatformsAlsoWhenJudgedLater) {
   EXPECT_EQ(blamed(), Set{"call.refused platform"});
 }
 
+TEST_F(Blames, ARefusalOfPeerAccessIsTheProgramsOnlyBetweenGpusThatAreNotPeers) {
+  trace({mistakes, "enable_a_non_peer", "wrong"}, {"--sim", "no-peer-2"});
+  EXPECT_EQ(blamed(), Set{"peer.not_peers program"});
+  trace({mistakes, "job", "direct_copies"}, {"--sim", "pxb-4", "--fault", "enable_refused"});
+  EXPECT_EQ(blamed(), Set{"call.refused platform"});
+  EXPECT_TRUE(ends(write_report(), 0, "The reproducer has"));
+  EXPECT_TRUE(
+      ends(ipc_cts({"run", "--replay", folder(), "--sim", "pxb-4", "--fault", "enable_refused", "--out", at("run")}), 1,
+           "cudaDeviceEnablePeerAccess"));
+  fs::remove(folder() + "/retrials.json");
+  ipc_cts({"judge", folder()});
+  EXPECT_EQ(blamed(), Set{"peer.not_peers unknown"});
+}
+
 // Only the job has the layer, so the replay does not.
 TEST_F(Blames, OneThatDoesNotFailAgainIsNobodys) {
   const Ran ran = trace({"env", "IPC_CTS_ACTIVE_FAULT=open_refused", mistakes, "never_close", "right"},

@@ -8,7 +8,7 @@
 
 namespace cts::trace {
 
-CTS_DEFINE_JSON(Retrial, log, time, fails_after, otherwise)
+CTS_DEFINE_JSON(Retrial, log, time, fails_after, are_peers, otherwise)
 CTS_DEFINE_JSON(Retrials, platform, sim, fault, retrials)
 
 namespace {
@@ -16,13 +16,29 @@ namespace {
 constexpr std::size_t most_retrials = 3;
 constexpr double seconds_for_a_retrial = 30;
 
+bool is_for_want_of_peers(const TraceFinding& finding) { return finding.rule == id_of(CallRule::peer_not_peers); }
+
 bool is_unexplained_refusal(const TraceFinding& finding) {
-  return finding.counts() && finding.blame == Blame::unknown && finding.rule == id_of(CallRule::call_refused) &&
-         !finding.advice;
+  return finding.counts() && finding.blame == Blame::unknown && !finding.advice &&
+         (finding.rule == id_of(CallRule::call_refused) || is_for_want_of_peers(finding));
+}
+
+TracedJob job_with(const TraceFinding& finding, TraceReport& report) {
+  TracedJob job = read_job(report.logs, {finding.mistake().moment});
+  if (job.wanted.empty()) throw script::Inexpressible{"no script can make that call"};
+  return job;
 }
 
 void retry(const TraceFinding& finding, TraceReport& report, const Retrials& on, const Target& target,
            Retrial& retrial) {
+  if (is_for_want_of_peers(finding)) {
+    const TracedJob job = job_with(finding, report);
+    for (const Id call : job.wanted.begin()->second) {
+      retrial.are_peers = is_between_peers(job.at(call), job, on.platform);
+      if (!retrial.are_peers) throw script::Inexpressible{"the job's GPUs are not all visible here"};
+      if (!*retrial.are_peers) return;
+    }
+  }
   for (const Replayed replayed : all_of<Replayed>()) {
     const script::Script script = script_of_refusal(finding, report, on.platform, replayed);
     if (result_on_reference(script, on.platform, target.installation()) != ReplayResult::absent)
@@ -62,11 +78,9 @@ void store_retrials(const Retrials& retrials, const TraceFolder& folder) {
 
 script::Script script_of_refusal(const TraceFinding& finding, TraceReport& report, const Platform& platform,
                                  Replayed replayed) {
-  const Moment moment = finding.mistake().moment;
-  TracedJob job = read_job(report.logs, {moment});
-  if (!job.wanted.contains(moment)) throw script::Inexpressible{"no script can make that call"};
+  TracedJob job = job_with(finding, report);
   if (!move_to(platform, job)) throw script::Inexpressible{"the job's GPUs are not all visible here"};
-  const Id last = job.wanted.at(moment).back();
+  const Id last = job.wanted.begin()->second.back();
   const auto calls = replayed == Replayed::all_sharing ? folded(job, {}, last) : slice_of(job, {last});
   ReplayLimits limits = limits_on(platform, calls);
   limits.moves_data = false;
@@ -103,6 +117,15 @@ void assign_blame(const Retrials& retrials, TraceReport& report) {
   for (TraceFinding& finding : report.findings) {
     const Retrial* retrial = is_unexplained_refusal(finding) ? retrials.of(finding, report) : nullptr;
     if (retrial == nullptr) continue;
+    if (retrial->are_peers == false) {
+      finding.blame = Blame::program;
+      continue;
+    }
+    if (retrial->are_peers) {
+      finding.rule = id_of(CallRule::call_refused);
+      finding.message = "A call was refused as if its GPUs were not peers, though CUDA says that they are.";
+      finding.fix = "Run `ipc-cts doctor` there.";
+    }
     if (!retrial->fails_after) {
       finding.message += fmt::format(" It is not put down to the platform, since {}.", retrial->otherwise);
       continue;

@@ -15,6 +15,7 @@ struct Retrial {
   std::string log{};
   Time time = 0;
   std::optional<Replayed> fails_after{};  // none if it was not seen to fail again
+  std::optional<bool> are_peers{};        // if it was refused for want of that
   std::string otherwise{};                // what happened then
 };
 

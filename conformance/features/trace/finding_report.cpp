@@ -27,6 +27,8 @@ const TraceFinding& chosen_finding(const TraceReport& report, const ReportReques
   const auto best = std::ranges::max_element(report.findings, {}, weight);
   if (best != report.findings.end() && (request.case_id.empty() ? best->counts() : best->rule == request.case_id))
     return *best;
+  if (report.findings.empty() && !report.gaps.empty())
+    fail("there is nothing to report, but the trace is incomplete. {}", joined(report.gaps, " "));
   std::vector<std::string> rules;
   for (const TraceFinding& finding : report.findings) add_once(rules, finding.rule);
   fail("there is nothing to report: the trace has no {}{}. For wrong data, use `ipc-cts run --replay` on it",
@@ -205,7 +207,11 @@ class FindingReport {
     std::string text;
     for (const auto& [id, claim] : claims_.by_id) {
       const bool cites_it = !claim.citations.empty() && claim.citations.front().function == function;
-      if (cites_it && claim.kind == ClaimKind::integrity) text += promise_of(claim, toolkit);
+      // Most of what is promised of an open is about special cases.
+      const bool applies = function.ends_with("IpcOpenMemHandle")
+                               ? id == "open.maps" || (id == "open.lazy_peer" && gpus_ > 1)
+                               : cites_it;
+      if (applies && claim.kind == ClaimKind::integrity) text += promise_of(claim, toolkit);
     }
     return text.empty() ? "" : "## What the documentation says\n\n" + text;
   }
@@ -213,7 +219,7 @@ class FindingReport {
   std::string text(const std::optional<script::Program>& program) {
     std::string text = "# " + as_markdown(shown(finding_.rule + ": " + finding_.message)) + "\n\n";
     for (const std::string& line : report_.banners())
-      text += "**" + as_markdown(line) + " Do not send it to a vendor.**\n\n";
+      text += "**" + as_markdown(line) + (line.ends_with('.') ? "" : ".") + " Do not send it to a vendor.**\n\n";
     text += whose() + (finding_.count > 1 ? fmt::format(" It happened {} times.", finding_.count) : "") + "\n\n";
     if (script_ && script_->has_finding()) text += "## Trigger\n\n" + trigger_of(*script_, is_shrunk_) + "\n\n";
     text += calls() + documentation();

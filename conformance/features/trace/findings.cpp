@@ -58,7 +58,10 @@ class Wording {
     finding.severity = std::min(finding.severity, breach.at_most);
     if (breach.explains_failure && is_made_by(finding.calls[0], rule.probed_by))
       finding.severity = FindingSeverity::note;
-    if (!breach.is_sure || breach.rule == id_of(CallRule::call_refused)) finding.blame = Blame::unknown;
+    // That two GPUs are not peers is only the refusal's word, until the machine has been asked.
+    if (!breach.is_sure || breach.rule == id_of(CallRule::call_refused) ||
+        breach.rule == id_of(CallRule::peer_not_peers))
+      finding.blame = Blame::unknown;
     if (breach.rule == id_of(CallRule::fabric_no_channel)) finding.blame = Blame::environment;
     if (breach.obstacle) put_down_to_environment(breach, finding);
     if (breach.deviation != nullptr) {
@@ -149,28 +152,6 @@ void add_remarks(const Judgement& judgement, bool lacks_pidfd_getfd, std::vector
         "The program has a profiler that needs CUPTI, such as torch.profiler. It sees no GPU work while traced.");
 }
 
-void add_gaps_of_commands(const TraceFolder& folder, std::vector<std::string>& gaps) {
-  for (const CommandRecord& command : folder.commands()) {
-    if (!command.damage.empty()) gaps.push_back(command.damage);
-    for (const std::string& name : command.logs) {
-      if (!fs::exists(folder.logs() / name))
-        gaps.push_back(fmt::format("{} is missing.", (folder.logs() / name).string()));
-    }
-    for (const int pid : command.untraced_pids) {
-      gaps.push_back(
-          fmt::format("The process with pid {} used CUDA and was not traced. It may have lost "
-                      "CUDA_INJECTION64_PATH to another tool, or be of a user who may not write in the folder.",
-                      pid));
-    }
-  }
-  if (const std::size_t running = folder.running_commands())
-    gaps.push_back(fmt::format("The job has not ended: {} of it still running.", counted(running, "`trace` command")));
-  for (const fs::path& file : entries_of(folder.logs())) {
-    if (file.extension() == ".partial")
-      gaps.push_back(fmt::format("A process could not begin its log, {}.", file.string()));
-  }
-}
-
 // Once CUDA has done what no mistake explains, what the program does next may only follow from that.
 void doubt_later_mistakes(TraceReport& report) {
   const auto host_of = [&](const TraceFinding& one) { return report.logs[one.mistake().moment.first].identity.clock; };
@@ -221,6 +202,28 @@ void end_with_traced_refusal(script::Script& script, int code) {
 std::string ShownCall::action() const {
   if (function.empty()) return "the process ends";
   return kernel.empty() ? function : "launch of " + kernel;
+}
+
+void add_gaps_of_commands(const TraceFolder& folder, std::vector<std::string>& gaps) {
+  for (const CommandRecord& command : folder.commands()) {
+    if (!command.damage.empty()) gaps.push_back(command.damage);
+    for (const std::string& name : command.logs) {
+      if (!fs::exists(folder.logs() / name))
+        gaps.push_back(fmt::format("{} is missing.", (folder.logs() / name).string()));
+    }
+    for (const int pid : command.untraced_pids) {
+      gaps.push_back(
+          fmt::format("The process with pid {} used CUDA and was not traced. It may have lost "
+                      "CUDA_INJECTION64_PATH to another tool, or be of a user who may not write in the folder.",
+                      pid));
+    }
+  }
+  if (const std::size_t running = folder.running_commands())
+    gaps.push_back(fmt::format("The job has not ended: {} of it still running.", counted(running, "`trace` command")));
+  for (const fs::path& file : entries_of(folder.logs())) {
+    if (file.extension() == ".partial")
+      gaps.push_back(fmt::format("A process could not begin its log, {}.", file.string()));
+  }
 }
 
 TraceReport report_on(const std::vector<TraceFolder>& folders, const Claims& claims, const Suppressions& suppressions,

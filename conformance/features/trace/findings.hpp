@@ -69,6 +69,9 @@ struct TraceReport {
   [[nodiscard]] std::string conclusion() const;
 };
 
+// What is incomplete beside the logs themselves.
+void add_gaps_of_commands(const TraceFolder& folder, std::vector<std::string>& gaps);
+
 TraceReport report_on(const std::vector<TraceFolder>& folders, const Claims& claims, const Suppressions& suppressions,
                       Places& places);
 

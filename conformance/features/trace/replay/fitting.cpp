@@ -18,14 +18,19 @@ struct GpuNeeds {
   std::set<Pair> between_processes{};
 };
 
+// The GPU that a call lets in, and the one whose memory it is.
+Pair reach_of(const JobCall& call, const TracedJob& job) {
+  const bool is_grant = call.kind == Kind::grant || call.kind == Kind::grant_pool;
+  return is_grant ? Pair{call.place, job.at(call.root).place} : Pair{call.gpu, call.place};
+}
+
 GpuNeeds gpu_needs_of(const TracedJob& job) {
   GpuNeeds needs;
   for (const JobCall& call : folded(job, {})) {
     if (call.kind == process_exit) continue;
     needs.used.insert({call.gpu, call.place});
-    if (call.kind == Kind::open || call.kind == Kind::enable_peer) needs.peers.insert({call.gpu, call.place});
-    if ((call.kind == Kind::grant || call.kind == Kind::grant_pool) && call.value != 0)
-      needs.peers.insert({call.place, job.at(call.root).place});
+    const bool grants = (call.kind == Kind::grant || call.kind == Kind::grant_pool) && call.value != 0;
+    if (grants || call.kind == Kind::open || call.kind == Kind::enable_peer) needs.peers.insert(reach_of(call, job));
     if (call.is_import()) needs.between_processes.insert({call.gpu, call.place});
   }
   return needs;
@@ -69,6 +74,11 @@ class GpuSearch {
 
 void add_omissions(const Omissions& omissions, std::vector<std::string>& remarks) {
   static const std::map<Omission, std::pair<const char*, const char*>> words{
+      {Omission::other_host, {"log", "the other hosts, with {}"}},
+      {Omission::importer, {"export", "any importer of {}, since the trace has none"}},
+      {Omission::managed, {"allocation", "{} of managed memory, which is taken for the host's"}},
+      {Omission::copy_form, {"transfer", "the pitched or batched call of {}, for which a plain one stands"}},
+      {Omission::failure, {"call", "{} that failed in the job"}},
       {Omission::graph, {"time", "the work inside a graph, which was launched {}"}},
       {Omission::unknown_kernel, {"kernel", "{} whose arguments the trace lacks"}},
       {Omission::flag, {"call", "{} with which a stream waits for a value or writes one"}},
@@ -83,18 +93,31 @@ void add_omissions(const Omissions& omissions, std::vector<std::string>& remarks
   if (!parts.empty()) remarks.push_back("Not played: " + joined(parts, "; ") + ".");
 }
 
+// A UUID starts with GPU, or with MIG.
+std::optional<int> number_on(const Platform& platform, const TracedJob& job, int gpu) {
+  for (int here = 0; here < platform.gpu_count(); ++here) {
+    if (platform.gpu(here).uuid.ends_with(job.gpus.at(static_cast<std::size_t>(gpu)).substr(3))) return here;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::optional<bool> is_between_peers(const JobCall& call, const TracedJob& job, const Platform& platform) {
+  const auto [from, to] = reach_of(call, job);
+  const auto source = number_on(platform, job, from);
+  const auto destination = number_on(platform, job, to);
+  if (!source || !destination) return std::nullopt;
+  return source == destination || cell(platform.peers, {*source, *destination});
+}
 
 bool move_to(const Platform& platform, TracedJob& job) {
   const GpuNeeds needs = gpu_needs_of(job);
   if (std::ssize(needs.used) > platform.gpu_count())
     fail("its job used {}, and this machine has {}", counted(needs.used.size(), "GPU"), platform.gpu_count());
   std::map<int, int> numbers;
-  // A UUID starts with GPU, or with MIG.
   for (const int gpu : needs.used) {
-    for (int here = 0; here < platform.gpu_count(); ++here) {
-      if (platform.gpu(here).uuid.ends_with(job.gpus.at(static_cast<std::size_t>(gpu)).substr(3))) numbers[gpu] = here;
-    }
+    if (const auto here = number_on(platform, job, gpu)) numbers[gpu] = *here;
   }
   GpuSearch search{platform, needs};
   const bool are_the_same = numbers.size() == needs.used.size() && search.suits(numbers);

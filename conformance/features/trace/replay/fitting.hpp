@@ -10,6 +10,9 @@ namespace cts::trace {
 // needs it. Throws if there are none. Gives whether they are the same.
 bool move_to(const Platform& platform, TracedJob& job);
 
+// Of a call that gives one GPU access to another's memory. None if the platform lacks either.
+std::optional<bool> is_between_peers(const JobCall& call, const TracedJob& job, const Platform& platform);
+
 ReplayLimits limits_on(const Platform& platform, const std::vector<JobCall>& calls);
 
 struct FittedReplay {

@@ -35,6 +35,7 @@ struct JobCall {
   int value = 0;  // flags, an access, a handle type, or whether a kernel may write
   int place = 0;  // the GPU that memory is on, or that gets access, or the peer
   int result = 0;
+  bool is_by_driver = false;  // of the calls that make and open handles
   Id id = 0;
   Id root = 0;  // the allocation, pool or event that it gives, by the call that created that
   // Equal in calls that repeat each other: exactly, and in all but the exact size and offsets.
@@ -50,7 +51,20 @@ struct JobCall {
 };
 
 // What a replay cannot play.
-enum class Omission { graph, unknown_kernel, flag, multicast, rows, unknown_object, mistake };
+enum class Omission {
+  other_host,
+  importer,
+  graph,
+  unknown_kernel,
+  flag,
+  multicast,
+  managed,
+  copy_form,
+  rows,
+  unknown_object,
+  failure,
+  mistake
+};
 
 using Omissions = std::map<Omission, std::size_t>;
 
