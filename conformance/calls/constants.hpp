@@ -9,6 +9,7 @@ namespace cts::script {
 inline Number constant(std::int64_t value, std::string name) { return {value, {std::move(name)}}; }
 
 inline const Number lazy_peer_access = constant(1, "cudaIpcMemLazyEnablePeerAccess");
+inline const Number driver_lazy_peer_access = constant(1, "CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS");
 inline const Number any_direction = constant(4, "cudaMemcpyDefault");
 inline const Number per_thread_stream = constant(2, "cudaStreamPerThread");
 inline const Number pool_descriptor = constant(1, "cudaMemHandleTypePosixFileDescriptor");

@@ -85,6 +85,54 @@ TEST_F(Replays, WhatIsNoTraceOrSharesNothingIsRefused) {
                    "would both be the case replay.job_1"));
 }
 
+TEST_F(Replays, SoIsATraceThatHasLostSomethingOrInWhichNoImportSucceeded) {
+  const auto refusal = [&](const std::string& trace) { return run({"--replay", trace, "--sim", "single"}); };
+  EXPECT_TRUE(ends(refusal(traced("early", {"exit_before_open", "wrong"})), 2, "1 call that failed in the job"));
+  EXPECT_TRUE(ends(refusal(traced("unmapped", {"job", "taken_descriptor"})), 2, "it shows no sharing of data"));
+  const std::string trace = handover();
+  const fs::path log = entries_of(trace + "/logs").back();
+  fs::resize_file(log, fs::file_size(log) / 2);
+  EXPECT_TRUE(ends(refusal(trace), 2, "is damaged"));
+  fs::remove(log);
+  EXPECT_TRUE(ends(refusal(trace), 2, "is missing"));
+  EXPECT_TRUE(ends(ipc_cts({"report", trace, "--out", at("bug")}), 2, "the trace is incomplete"));
+  fs::remove(trace + "/trace.json");
+  EXPECT_TRUE(ends(refusal(at("jobs")), 2, "handover has lost its trace.json"));
+}
+
+TEST_F(Replays, AreChosenAndExcludedAsOtherCasesAre) {
+  handover("first");
+  handover("s\u00e9cond");
+  const auto cases_of = [&](Words words, const Environment& variables = {}) {
+    words.insert(words.end(), {"--sim", "single"});
+    if (variables.empty()) words.insert(words.end(), {"--replay", at("jobs")});
+    EXPECT_TRUE(ends(run(words, variables), 0));
+    words.insert(words.begin(), {"run", "--resume", "--out", folder()});
+    EXPECT_TRUE(ends(ipc_cts(words, variables), 0));
+    return read_stored_json(folder() + "/plan.json", 1)["cases"].get<Words>();
+  };
+  EXPECT_EQ(cases_of({"replay.first"}), Words{"replay.first"});
+  EXPECT_EQ(cases_of({"--exclude", "replay.f*"}), Words{"replay.sc3a9cond"});
+  EXPECT_EQ(cases_of({"event.query"}), (Words{"event.query", "replay.first", "replay.sc3a9cond"}));
+  EXPECT_EQ(cases_of({"--profile", "quick"}).size(), 6U);
+  EXPECT_EQ(cases_of({}, {{"IPC_CTS_REPLAY", at("jobs")}, {"IPC_CTS_PROFILE", "quick"}}).size(), 6U);
+}
+
+TEST_F(Replays, ACallThatHungIsMadeAgain) {
+  ipc_cts({"trace", "--sim", "single", "--fault", "wait_never_returns", "--out", at("hung"), "--", "timeout", "-s",
+           "KILL", "2", real_root + "/tests/mistakes", "record_on_the_wrong_stream", "right"});
+  EXPECT_TRUE(ends(run({"--replay", at("hung"), "--sim", "single", "--fault", "wait_never_returns", "--timeout", "2"}),
+                   1, "cudaStreamWaitEvent"));
+  EXPECT_TRUE(ends(run({"--replay", at("hung"), "--sim", "single"}), 0));
+}
+
+TEST_F(Replays, AnOpenByTheDriverIsOneInTheReplayToo) {
+  ipc_cts({"trace", "--sim", "single", "--out", at("driver"), "--", real_root + "/bin/ipc-cts", "run",
+           "driver.memory_handles", "--sim", "single", "--out", at("inner")});
+  EXPECT_TRUE(ends(run({"--replay", at("driver"), "--sim", "single", "--fault", "driver_open_private"}), 1));
+  EXPECT_TRUE(ends(run({"--replay", at("driver"), "--sim", "single"}), 0));
+}
+
 TEST_F(Replays, TheJobsMistakesAreNotPlayed) {
   EXPECT_TRUE(
       ends(run({"--replay", traced("race", {"read_unfinished_memset", "wrong"}), "--sim", "single,work=deferred"}), 0));

@@ -13,6 +13,7 @@ namespace {
 
 TEST(Constants, HaveCudasValuesAndNames) {
   EXPECT_CUDAS(lazy_peer_access, cudaIpcMemLazyEnablePeerAccess);
+  EXPECT_CUDAS(driver_lazy_peer_access, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
   EXPECT_CUDAS(any_direction, cudaMemcpyDefault);
   EXPECT_CUDAS(per_thread_stream, cudaStreamPerThread);
   EXPECT_CUDAS(pool_descriptor, cudaMemHandleTypePosixFileDescriptor);

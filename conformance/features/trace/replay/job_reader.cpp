@@ -29,13 +29,19 @@ class JobReader final : public MergedReader {
     record_ = &record;
     if (head.kind == Kind::gpu) return add_gpu();
     const bool is_second = capture::has_second_record(head.kind) && head.kind != Kind::blocking_copy;
-    if (!head.result.is_set() || is_second != (head.is_second != 0)) return;
     call_.kind = head.kind;
-    call_.result = static_cast<int>(head.result.value());
+    // A call that never returned may be what the job hung in.
+    const bool is_pending = !head.result.is_set() && (is_work(head.kind) || call_.is_import() || call_.is_release());
+    if (!is_pending && (!head.result.is_set() || is_second != (head.is_second != 0))) return;
+    call_.result = is_pending ? 0 : static_cast<int>(head.result.value());
+    call_.is_by_driver = function().starts_with("cuIpc");
     call_.gpu = call_.place = gpu_of_context(fields().context);
     call_.size = bytes(fields().size);
     if (call_.kind == Kind::enable_peer && call_.result == result::already_enabled) call_.result = 0;
-    if (call_.result == 0 || is_wanted()) dispatch();
+    if (call_.result == 0 || is_wanted()) return dispatch();
+    if (call_.is_import() || call_.moves_data() ||
+        contains(std::array{Kind::enable_peer, Kind::map, Kind::grant, Kind::grant_pool}, call_.kind))
+      omit(Omission::failure);
   }
 
   // A process that was killed may have ended at either time.
@@ -129,6 +135,7 @@ class JobReader final : public MergedReader {
       case unmap: return use_mappings();
       case begin_capture: ++self_->captures; return;
       case end_capture: self_->captures = std::max(self_->captures - 1, 0); return;
+      case allocate_managed: return omit(Omission::managed);
       case create_multicast: return omit(Omission::multicast);
       default:
         if (capture::is_work(call_.kind) && self_->captures == 0) queue();
@@ -303,7 +310,9 @@ class JobReader final : public MergedReader {
     switch (call_.kind) {
       case Kind::copy_batch:
         call_.kind = Kind::copy;
-        for (std::size_t at = 0; at + 2 < list.size(); at += 3) transfer(list[at], list[at + 1], bytes(list[at + 2]));
+        for (std::size_t at = 0; at + 2 < list.size(); at += 3) {
+          if (transfer(list[at], list[at + 1], bytes(list[at + 2]))) omit(Omission::copy_form);
+        }
         return;
       case Kind::copy:
       case Kind::blocking_copy:
@@ -332,6 +341,9 @@ class JobReader final : public MergedReader {
     const bool is_whole = fields().object_span == dense && (call_.kind == Kind::memset || fields().other_span == dense);
     const bool is_played =
         transfer(fields().object, fields().other, is_whole ? bytes(dense + fields().size) : call_.size);
+    if (is_played &&
+        (rows > 1 || function().find("2D") != std::string::npos || function().find("3D") != std::string::npos))
+      omit(Omission::copy_form);
     if (!is_played || is_whole || rows == 1) return;
     transfer(fields().object + fields().object_span, fields().other + fields().other_span, call_.size);
     omit(Omission::rows);
@@ -339,7 +351,7 @@ class JobReader final : public MergedReader {
 
   // Gives whether it bears on sharing. It may run on from one mapping into the next.
   bool transfer(Word to, Word from, Bytes size) {
-    const bool is_peer_call = logs_[moment_.first].name(record_->head.function).find("Peer") != std::string::npos;
+    const bool is_peer_call = function().find("Peer") != std::string::npos;
     bool is_played = false;
     for (Bytes done = 0; done < size;) {
       const Within destination = on_gpu(to + done);
@@ -443,8 +455,9 @@ class JobReader final : public MergedReader {
   [[nodiscard]] JobCall shaped(JobCall call) const {
     const auto word = [](auto number) { return static_cast<Word>(number); };
     for (const std::size_t is_rough : {0, 1}) {
-      Word shape = capture::hash_of(std::array{word(call.kind), word(call.process), word(call.gpu), word(call.place),
-                                               word(call.value), word(std::min(call.stream, 0))});
+      Word shape =
+          capture::hash_of(std::array{word(call.kind), word(call.process), word(call.gpu), word(call.place),
+                                      word(call.value), word(std::min(call.stream, 0)), word(call.is_by_driver)});
       for (const Id input : call.inputs())
         shape = capture::hash_of(std::array{input == 0 ? 0 : job.at(input).shapes.at(is_rough)}, shape);
       const std::array exact{word(call.size), word(call.offset), word(call.other_offset)};
@@ -481,6 +494,7 @@ class JobReader final : public MergedReader {
 
   void omit(Omission what) { ++job.omissions[what]; }
   [[nodiscard]] bool is_wanted() const { return wanted_.contains(moment_); }
+  [[nodiscard]] const std::string& function() const { return logs_[moment_.first].name(record_->head.function); }
   [[nodiscard]] const capture::Fields& fields() const { return record_->fields; }
   // No size overflows, whatever a log says.
   static Bytes bytes(Word size) { return static_cast<Bytes>(std::min(size, Word{1} << 48U)); }
@@ -510,6 +524,8 @@ TracedJob read_job(std::vector<Log>& logs, const std::set<Moment>& wanted) {
   }
   JobReader reader{logs, wanted};
   merge_logs(logs, host, reader);
+  reader.job.omissions[Omission::other_host] =
+      static_cast<std::size_t>(std::ranges::count_if(logs, &Log::calls)) - host.size();
   return std::move(reader.job);
 }
 

@@ -66,8 +66,14 @@ void JobSteps::add(const JobCall& call, script::Data data) {
   call.only_orders() || call.kind >= create_stream || call.kind == destroy_event ? order() : use_memory();
 }
 
+std::string JobSteps::ipc_function(const std::string& name) const {
+  return (call_.is_by_driver ? "cuIpc" : "cudaIpc") + name;
+}
+
 void JobSteps::use_memory() {
-  const auto object = [&] { return pointer(call_.object, call_.offset); };
+  const Type type = call_.is_by_driver ? Type::device_address : Type::pointer;
+  const Number lazy = call_.is_by_driver ? script::driver_lazy_peer_access : script::lazy_peer_access;
+  const auto object = [&] { return pointer(call_.object, call_.offset, type); };
   switch (call_.kind) {
     case Kind::allocate: return make("cudaMalloc", {out(Type::pointer), Number{call_.size}});
     case Kind::allocate_async:
@@ -79,12 +85,12 @@ void JobSteps::use_memory() {
       return make("cudaMallocFromPoolAsync",
                   {out(Type::pointer), Number{call_.size}, value_of(Type::pool, call_.pool), stream_of(call_)});
     case Kind::free_async: return make("cudaFreeAsync", {object(), stream_of(call_)});
-    case Kind::close: return make("cudaIpcCloseMemHandle", {object()});
-    case Kind::export_memory: return make("cudaIpcGetMemHandle", {out(Type::memory_handle), object()});
+    case Kind::close: return make(ipc_function("CloseMemHandle"), {object()});
+    case Kind::export_memory: return make(ipc_function("GetMemHandle"), {out(Type::memory_handle), object()});
     case Kind::open:
       importers_.insert(call_.process);
-      return make("cudaIpcOpenMemHandle", {out(Type::pointer), value_of(Type::memory_handle, call_.other),
-                                           call_.value == 1 ? script::lazy_peer_access : Number{call_.value}});
+      return make(ipc_function("OpenMemHandle"), {out(type), value_of(Type::memory_handle, call_.other),
+                                                  call_.value == 1 ? lazy : Number{call_.value}});
     case Kind::enable_peer:
       make("cudaDeviceEnablePeerAccess", {Number{call_.place}, Number{call_.value}});
       // An open may have enabled it already.
@@ -154,9 +160,9 @@ void JobSteps::order() {
     case Kind::create_stream:
       return make("cudaStreamCreateWithFlags", {out(Type::stream), script::stream_flags(call_.value & 1)});
     case Kind::create_event: return make("cudaEventCreateWithFlags", {out(Type::event), event_flags(call_.value)});
-    case Kind::export_event: return make("cudaIpcGetEventHandle", {out(Type::event_handle), event});
+    case Kind::export_event: return make(ipc_function("GetEventHandle"), {out(Type::event_handle), event});
     case Kind::open_event:
-      make("cudaIpcOpenEventHandle", {out(Type::event), value_of(Type::event_handle, call_.other)});
+      make(ipc_function("OpenEventHandle"), {out(Type::event), value_of(Type::event_handle, call_.other)});
       return check_result("event_opens", "event.either_process");
     case Kind::destroy_event: return make("cudaEventDestroy", {event});
     case Kind::record: return make("cudaEventRecord", {event, stream_of(call_)});
@@ -174,11 +180,11 @@ void JobSteps::order() {
 
 // A job that shares only events has no bytes to compare.
 void JobSteps::check_result(std::string name, std::string claim) {
-  last_call().result = spare(Type::runtime_result);
+  last_call().result = spare(gives_driver_result(last_call()) ? Type::driver_result : Type::runtime_result);
   const script::Condition succeeds{Value{*last_call().result}, *last_call().returned};
   steps_.push_back({role(call_.process), script::Check{.name = std::move(name),
-                                                       .wanted = "cudaSuccess",
-                                                       .seen = "cudaSuccess",
+                                                       .wanted = last_call().returned->names.at(0),
+                                                       .seen = last_call().returned->names.at(0),
                                                        .as_seen = succeeds,
                                                        .claim = std::move(claim)}});
 }
@@ -305,7 +311,7 @@ script::Variable JobSteps::spare(Type type) { return {type, 2 * ++spares_ + 1}; 
 
 Value JobSteps::pointer(Id id, Bytes offset, Type type) const {
   const JobCall& made = at(id);
-  const Type own = made.kind == Kind::map ? Type::device_address : Type::pointer;
+  const Type own = made.kind == Kind::map || made.is_by_driver ? Type::device_address : Type::pointer;
   const Value value =
       made.kind == Kind::map ? Value{made_by(own, made.object), made.offset + offset} : Value{made_by(own, id), offset};
   return {value.variable, value.offset, own == type ? std::nullopt : std::optional{type}};

@@ -33,6 +33,7 @@ class JobSteps {
  private:
   using Arguments = std::vector<script::Argument>;
 
+  [[nodiscard]] std::string ipc_function(const std::string& name) const;
   void use_memory();
   void use_pool();
   void use_vmm();

@@ -76,6 +76,9 @@ class ReplayBuilder {
                                                                : change(call));
     built_.calls_played += is_played ? 1 : 0;
     built_.transfers_played += is_played && call.moves_data() ? 1 : 0;
+    const auto is_remote = [&](Id pointer) { return pointer != 0 && at(pointer).place != call.gpu; };
+    built_.shares |= is_played && (call.is_import() || call.result != 0 ||
+                                   (call.moves_data() && (is_remote(call.object) || is_remote(call.other))));
     // Leaving out any other loses no test.
     const bool matters = call.moves_data() || call.is_import() || call.kind == Kind::map;
     built_.calls_refused += !is_played && matters && built_.shortage == Shortage::none ? 1 : 0;

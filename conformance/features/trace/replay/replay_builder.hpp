@@ -26,6 +26,7 @@ struct BuiltReplay {
   std::size_t calls_refused = 0;
   Bytes bytes_allocated = 0;
   Bytes bytes_compared = 0;
+  bool shares = false;  // with another process, or between GPUs
   bool has_last_call = false;
 };
 
