@@ -10,7 +10,8 @@ class Shrinking : public Reports {
  protected:
   void expect_fault_alone_to_show(const std::string& fault) {
     ASSERT_EQ(build().text, "");
-    EXPECT_TRUE(ends(replay("single", with_fault(fault)), 1));
+    // As in the run: a fault may only let work start early.
+    EXPECT_TRUE(ends(replay("single,work=eager", with_fault(fault)), 1));
     EXPECT_TRUE(ends(replay("single"), 0));
   }
 
