@@ -95,6 +95,9 @@ TEST_F(Blames, ALegalCallThatFailsAgainIsThePlatformsAlsoWhenJudgedLater) {
 TEST_F(Blames, ARefusalOfPeerAccessIsTheProgramsOnlyBetweenGpusThatAreNotPeers) {
   trace({mistakes, "enable_a_non_peer", "wrong"}, {"--sim", "no-peer-2"});
   EXPECT_EQ(blamed(), Set{"peer.not_peers program"});
+  // That case makes a GPU its own peer.
+  trace({real_root + "/bin/ipc-cts", "run", "peer.query_agrees", "--sim", "single", "--out", at("inner")});
+  EXPECT_EQ(blamed(), Set{"peer.not_peers program"});
   trace({mistakes, "job", "direct_copies"}, {"--sim", "pxb-4", "--fault", "enable_refused"});
   EXPECT_EQ(blamed(), Set{"call.refused platform"});
   EXPECT_TRUE(ends(write_report(), 0, "The reproducer has"));

@@ -19,7 +19,7 @@ using LongTraceRules = SlowTraceRules;
 using StoredTraces = Traces;
 
 TEST_F(SlowTraceRules, EachMistakeIsFoundAndItsTwinIsCleanAndEveryRuleHasOne) {
-  std::set<std::string> shown{"call.refused"};  // A fault shows that one.
+  std::set<std::string> shown{"call.refused", "export.reused_handle"};  // Those are no mistakes. See Blames.
   for (const std::string& line : split(execute({mistakes}).text, '\n')) {
     const Words row = split(line, ' ');
     if (row[2] == "gpu") continue;

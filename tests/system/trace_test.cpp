@@ -96,11 +96,11 @@ TEST_F(Tracing, AHangIsJudgedWhileItLastsAndAfterAKill) {
   EXPECT_TRUE(has(ipc_cts({"judge", folder()}).text, "cudaEventSynchronize never returned"));
 }
 
-TEST_F(Tracing, AFailureThatNoRuleExplainsIsNobodysFault) {
+TEST_F(Tracing, AFailureThatNoRuleExplainsIsNotTheProgramsFault) {
   EXPECT_TRUE(ends(
       trace(correct, {"--sim", put("refusing.toml", "format = 1\nlinks = [\"X\"]\nopens_memory_handles = false\n")}), 1,
-      "1 failed call"));
-  EXPECT_EQ(report()["findings"][0]["blame"], "unknown");
+      "A legal call failed"));
+  EXPECT_EQ(report()["findings"][0]["blame"], "platform");
   EXPECT_TRUE(ends(trace(correct, {"--sim", "single", "--fault", "private_copy"}), 0, "FAULT INJECTED: private_copy"));
 }
 

@@ -108,7 +108,8 @@ std::optional<bool> is_between_peers(const JobCall& call, const TracedJob& job, 
   const auto source = number_on(platform, job, from);
   const auto destination = number_on(platform, job, to);
   if (!source || !destination) return std::nullopt;
-  return source == destination || cell(platform.peers, {*source, *destination});
+  // A GPU reaches its own memory, but is no peer of itself.
+  return source == destination ? call.kind != Kind::enable_peer : cell(platform.peers, {*source, *destination});
 }
 
 bool move_to(const Platform& platform, TracedJob& job) {

@@ -270,7 +270,7 @@ script::Script JobSteps::script(bool ends_at_call) const {
       script.steps.push_back({role(process), helper_call(Helper::load_kernels, {})});
     }
   }
-  for (std::size_t index = 0; index < (ends_at_call ? last_call_ + 1 : steps_.size()); ++index) {
+  for (std::size_t index = 0; index < (ends_at_call && !steps_.empty() ? last_call_ + 1 : steps_.size()); ++index) {
     if (const Id* call = rules::find_in(delays_, index)) {
       script.steps.push_back(
           {steps_[index].role,
