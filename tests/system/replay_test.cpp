@@ -195,6 +195,22 @@ TEST_F(Replays, AStoredTraceOfPyTorchOnAnH100IsPlayedElsewhere) {
   EXPECT_TRUE(ends(run({"--replay", trace, "--sim", "pxb-4", "--fault", "shared_copies_dropped"}), 1));
 }
 
+// Between them they use every kind of sharing, rightly and wrongly.
+TEST_F(SlowReplays, TheSuitesOwnCasesAreGreenAsJobsOrAreRefused) {
+  std::size_t green = 0;
+  for (const CaseInfo& info : read_catalogue(real_root + "/share/ipc-cts/cases.json")) {
+    const bool is_varied =
+        info.id.starts_with("vmm.") || info.id.starts_with("pool.") || info.id.starts_with("driver.");
+    if (!is_varied || info.shape != Shape::one_gpu || info.disruptive || info.profile == Profile::full) continue;
+    ipc_cts({"trace", "--sim", "single", "--out", at(info.id), "--", real_root + "/bin/ipc-cts", "run", info.id,
+             "--sim", "single", "--out", at(info.id + " run")});
+    const Ran ran = run({"--replay", at(info.id), "--sim", "single,work=deferred"});
+    EXPECT_TRUE(ran.code == 0 || ends(ran, 2, "it shows no sharing")) << info.id << ran.text;
+    green += ran.code == 0 ? 1 : 0;
+  }
+  EXPECT_GT(green, 20U);
+}
+
 TEST_F(SlowReplays, AJobThatDoesNotFitIsScaledDownAndSaysSo) {
   const std::string trace = traced("cache", {"job", "cache"});
   EXPECT_TRUE(ends(run({"--replay", trace, "--sim", "single"}), 0, "To fit, it has scaled 1 allocation down to"));

@@ -481,7 +481,12 @@ class JobReader final : public MergedReader {
   // Gives 0 if it cannot be played.
   Id append(JobCall call) {
     job.is_cut |= job.calls.size() == most_job_calls;
-    const bool lacks_input = call.is_release() && call.object == 0;
+    using enum Kind;
+    const bool needs_object =
+        call.is_release() || contains(std::array{export_memory, export_pointer, export_pool, export_physical,
+                                                 export_event, Kind::map, grant, grant_pool},
+                                      call.kind);
+    const bool lacks_input = (needs_object && call.object == 0) || (call.kind == import_pointer && call.pool == 0);
     if (call.gpu < 0 || call.place < 0 || call.stream == 0 || lacks_input || job.is_cut) {
       omit(Omission::unknown_object);
       return 0;
