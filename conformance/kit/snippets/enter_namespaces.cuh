@@ -10,12 +10,12 @@ void require(bool succeeded) {
 }
 // An ordinary user may create the other kinds of namespace only inside a user namespace.
 void enter_namespaces(int flags, const char* file_system = nullptr, const char* mounted_at = nullptr) {
-  const int user = geteuid(), group = getegid();
+  const unsigned user = geteuid(), group = getegid();
   require(unshare(flags |= user == 0 ? 0 : CLONE_NEWUSER) == 0);
   if (flags & CLONE_NEWUSER) {
     require(dprintf(open("/proc/self/setgroups", O_WRONLY), "deny") > 0);
-    require(dprintf(open("/proc/self/uid_map", O_WRONLY), "%d %d 1", user, user) > 0);
-    require(dprintf(open("/proc/self/gid_map", O_WRONLY), "%d %d 1", group, group) > 0);
+    require(dprintf(open("/proc/self/uid_map", O_WRONLY), "%u %u 1", user, user) > 0);
+    require(dprintf(open("/proc/self/gid_map", O_WRONLY), "%u %u 1", group, group) > 0);
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   int status = 0;

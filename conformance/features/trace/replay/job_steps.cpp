@@ -264,9 +264,9 @@ script::Script JobSteps::script(bool ends_at_call) const {
   // Creating a context, or loading a kernel, would outlast a delay.
   for (const Id process : processes_) {
     script.processes.push_back({role(process)});
-    for (auto context = contexts_.rbegin(); context != contexts_.rend(); ++context) {
-      if (context->first != process) continue;
-      script.steps.push_back({role(process), selection(context->second)});
+    for (const auto& [owner, gpu] : std::vector(contexts_.rbegin(), contexts_.rend())) {
+      if (owner != process) continue;
+      script.steps.push_back({role(process), selection(gpu)});
       script.steps.push_back({role(process), helper_call(Helper::load_kernels, {})});
     }
   }
