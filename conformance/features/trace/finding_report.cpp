@@ -67,12 +67,15 @@ std::vector<JobCall> calls_of_mistake(const TraceFinding& finding, TracedJob& jo
     calls.push_back(call);
   }
   job.gpus.resize(numbers.size());
-  // Some process must be there to see the other end.
-  const auto survivor =
-      std::ranges::find_if(calls, [&](const JobCall& call) { return call.process != calls.back().process; });
+  // Another process must be seen to outlast the last call, or a trace could not tell which came first.
+  std::set<Id> gone{calls.back().process};
+  for (const JobCall& call : calls) {
+    if (call.kind == process_exit) gone.insert(call.process);
+  }
+  const auto survivor = std::ranges::find_if(calls, [&](const JobCall& call) { return !gone.contains(call.process); });
   if (calls.back().kind == process_exit && survivor == calls.end())
     throw Inexpressible{"it is about the end of the only process"};
-  if (calls.back().kind == process_exit)
+  if (calls.back().result == 0 && survivor != calls.end())
     calls.push_back({.kind = Kind::wait_for_gpu, .process = survivor->process, .gpu = survivor->gpu, .id = ++latest});
   return calls;
 }
