@@ -46,6 +46,11 @@ TEST_F(Replays, ACorrectJobIsGreenAndEachKindOfWrongDataIsRed) {
   EXPECT_TRUE(ends(run({"--replay", trace, "--sim", "single", "--fault", "open_refused"}), 1, "cudaIpcOpenMemHandle"));
 }
 
+TEST_F(Replays, AnEventThatDoesNotOpenFailsItsCheck) {
+  EXPECT_TRUE(ends(run({"--replay", handover(), "--sim", "single", "--fault", "event_open_refused"}), 1));
+  EXPECT_TRUE(failed_checks().contains("event_opens"));
+}
+
 // Work that runs at once would be over before the reader came, but for the delay.
 TEST_F(Replays, AWaitThatDoesNothingIsToldFromBytesThatNeverCame) {
   EXPECT_TRUE(

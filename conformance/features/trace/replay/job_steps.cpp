@@ -163,6 +163,7 @@ void JobSteps::order() {
     case Kind::export_event: return make(ipc_function("GetEventHandle"), {out(Type::event_handle), event});
     case Kind::open_event:
       make(ipc_function("OpenEventHandle"), {out(Type::event), value_of(Type::event_handle, call_.other)});
+      last_call().purpose = CallPurpose::examined;
       return check_result("event_opens", "event.either_process");
     case Kind::destroy_event: return make("cudaEventDestroy", {event});
     case Kind::record: return make("cudaEventRecord", {event, stream_of(call_)});
