@@ -41,12 +41,15 @@ struct Reach {
 
 inline constexpr Reach whole_reach{4096_MiB, 4096_MiB};
 
-// As much of it as the current GPU can spare, which the other roles get from `agreed_reach`. A case that is there for
-// its gigabytes has no answer with less.
+// As much of it as the current GPU can spare, which the other roles get from `agreed_reach`. Less than all is not
+// covered on a small GPU, and is no answer on a large one, which has the room when nothing else takes it.
 inline Reach afford(Reach reach) {
   const std::size_t furthest = std::bit_floor(affordable(reach.bytes()) - 1);
-  if (furthest < reach.furthest && reach.furthest == whole_reach.furthest)
-    this_rank().give_up("too little free GPU memory");
+  if (furthest < reach.furthest) {
+    const std::string why = "too little free GPU memory for sizes past " + std::to_string(furthest / 1_MiB) + " MiB";
+    if (this_rank().has(Need::large_memory)) this_rank().give_up(why);
+    this_rank().report(record::Unsupported{"largest_sizes", Need::large_memory, why});
+  }
   reach = {std::min(reach.every, furthest), std::min(reach.furthest, furthest)};
   this_rank().send("reach", reach);
   return reach;
