@@ -53,7 +53,9 @@ std::array<Tally, 3> tallies_of(const Parts& parts, cudaStream_t stream) {
   const Untraced one_step;
   std::array<Tally, 3> tallies{};
   CTS_QUIETLY(cudaMemcpyAsync(parts[0].tally, tallies.data(), sizeof tallies, cudaMemcpyHostToDevice, stream));
-  for (const Job& part : parts) CTS_QUIETLY(launch(Kernel::compare, part, stream));
+  for (const Job& part : parts) {
+    if (part.size > 0) CTS_QUIETLY(launch(Kernel::compare, part, stream));
+  }
   CTS_QUIETLY(cudaMemcpyAsync(tallies.data(), parts[0].tally, sizeof tallies, cudaMemcpyDeviceToHost, stream));
   CTS_QUIETLY(cudaStreamSynchronize(stream));
   return tallies;
