@@ -20,7 +20,8 @@ struct Declaration {
   std::optional<Mechanism> via{};  // the column of the pair matrix until a role names another
   Profile profile = Profile::standard;
   bool disruptive = false;
-  std::vector<std::string> claims{};              // ending normally without a check of each is an error
+  bool starts_uninitialised = false;  // Otherwise the driver is initialised before a role starts, with no context.
+  std::vector<std::string> claims{};  // ending normally without a check of each is an error
   std::vector<std::string> conditional_claims{};  // checked only if something that is merely observed succeeds
   std::vector<Role> roles{};  // over a pair, the first starts on the source GPU and the second on the destination
   std::vector<std::string> catches{};

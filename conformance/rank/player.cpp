@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "base/text.hpp"
+#include "kit/calls.hpp"
 #include "kit/declaration.hpp"
 #include "kit/nvml.hpp"
 #include "rank/calls/recorder.hpp"
@@ -28,11 +29,21 @@ const Case& case_named(const std::string& id) {
   return **found;
 }
 
+void select_gpu(int gpu) { CTS_ALLOCATE(cudaSetDevice(gpu)); }
+
+// A role that first waits for another would otherwise do this afterwards, and not side by side with it. If it fails, so
+// does the role's first call.
+void initialise_driver(Rank& rank) {
+  rank.step("initialise the driver", Site{}, true);
+  int count = 0;
+  cudaGetDeviceCount(&count);
+}
+
 class SupervisedRank final : public Rank {
  public:
   explicit SupervisedRank(std::span<char*> arguments) : channel_(arguments) {}
 
-  void play_rounds(SelectGpu select_gpu) {
+  void play_rounds() {
     const LaunchConfig& config = channel_.config();
     if (config.replaying) replay_script();
     const Case* playing = nullptr;
@@ -40,7 +51,7 @@ class SupervisedRank final : public Rank {
       const Round& round = channel_.round();
       const std::string& id = config.subject_of(round);
       if (round.turn && id.empty()) {
-        create_context(select_gpu);
+        create_context();
         continue;
       }
       if (playing == nullptr || playing->id != id) {
@@ -53,6 +64,7 @@ class SupervisedRank final : public Rank {
       role_count_ = playing->roles.size();
       passed_.clear();
       has_failed_to_release_ = false;
+      if (round.gpus.empty() && !playing->starts_uninitialised) initialise_driver(*this);
       const calls::TraceOutlet outlet{[&](auto line) { channel_.trace(line); },
                                       [&](auto line) { channel_.set_unfinished_step(line); }};
       recorder_.emplace(role.name, config.keeps_trace ? outlet : calls::TraceOutlet{});
@@ -177,7 +189,7 @@ class SupervisedRank final : public Rank {
     if (recorder_) recorder_->record_sync(kind, name);
   }
 
-  void create_context(SelectGpu select_gpu) {
+  void create_context() {
     const LaunchConfig& config = channel_.config();
     enter({channel_.roles().at(channel_.role()), 0, {}, config.has, config.peers, config.pci});
     role_count_ = 1;
@@ -229,11 +241,11 @@ Rank& this_rank() { return *the_rank; }
 
 void set_this_rank(Rank& rank) { the_rank = &rank; }
 
-void play(std::span<char*> arguments, SelectGpu select_gpu) {
+void play(std::span<char*> arguments) {
   SupervisedRank rank{arguments};
   set_this_rank(rank);
   try {
-    rank.play_rounds(select_gpu);
+    rank.play_rounds();
   } catch (const std::exception& error) {
     rank.stop(record::Error{error.what()});
   }

@@ -10,11 +10,8 @@ namespace cts {
 
 void set_this_rank(Rank& rank);
 
-// Makes a GPU current before a role starts.
-using SelectGpu = void (*)(int gpu);
-
 // `arguments` are the words that the supervisor appended to the command line.
-[[noreturn]] void play(std::span<char*> arguments, SelectGpu select_gpu);
+[[noreturn]] void play(std::span<char*> arguments);
 
 // A rank of a walk: it makes the steps that the supervisor hands it, one at a time.
 [[noreturn]] void serve(Descriptor socket);

@@ -102,7 +102,7 @@ int run_rank_program(int count, char** words) try {
   const std::span arguments{words, static_cast<std::size_t>(count)};
   const std::string_view mode = count > 1 ? words[1] : "";
   if (mode == "play") {
-    play(arguments.subspan(2), [](int gpu) { CTS_ALLOCATE(cudaSetDevice(gpu)); });
+    play(arguments.subspan(2));
   } else if (mode == "serve" && count == 3) {
     serve(Descriptor{std::stoi(words[2])});
   } else if (mode == "probe") {

@@ -51,7 +51,10 @@ void spin(Rank& /*rank*/) {
 }
 
 const Case passes{beside_a_partner<agree>("passes")};
-const Case meets{{.id = "harness.meets", .claims = {claim}, .roles = {{"one", partner}, {"other", partner}}}};
+const Case meets{{.id = "harness.meets",
+                  .starts_uninitialised = true,
+                  .claims = {claim},
+                  .roles = {{"one", partner}, {"other", partner}}}};
 const Case crashes{beside_a_partner<signal_self<SIGSEGV>>("crashes")};
 const Case is_killed{beside_a_partner<signal_self<SIGKILL>>("is_killed")};
 const Case stops{beside_a_partner<signal_self<SIGSTOP>>("stops")};

@@ -33,6 +33,7 @@ void caller(Rank& rank) {
 
 const Case declaration{{.id = "context.which_calls",
                         .needs = {Need::legacy_memory},
+                        .starts_uninitialised = true,
                         .claims = {"context.set_device", "reset.releases_all"},
                         .roles = {{"exporter", lend_buffer}, {"caller", caller}},
                         .catches = {"set_device_is_lazy", "reset_ignored"}}};

@@ -50,6 +50,7 @@ void importer(Rank& rank) {
 
 const Case declaration{{.id = "event.query",
                         .needs = {Need::events},
+                        .starts_uninitialised = true,
                         .claims = {"event.query", "event.either_process"},
                         .roles = {{"exporter", exporter}, {"importer", importer}},
                         .catches = {"query_always_ready", "query_never_ready", "importer_record_ignored"}}};

@@ -24,6 +24,7 @@ void parent(Rank& rank) {
 
 const Case declaration{{.id = "lifetime.fork_before_init",
                         .needs = {Need::legacy_memory},
+                        .starts_uninitialised = true,
                         .claims = {"open.maps"},
                         .roles = {{"parent", parent}},
                         .catches = {"private_copy"}}};

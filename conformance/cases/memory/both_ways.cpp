@@ -35,6 +35,7 @@ const Case declaration{
     {.id = "memory.both_ways",
      .needs = {Need::legacy_memory},
      .profile = Profile::quick,
+     .starts_uninitialised = true,
      .claims = {"export.shares", "open.maps"},
      .roles = {{"exporter", exporter}, {"importer", importer}},
      .catches = {"private_copy", "export_zeroes", "reads_all_ones", "kernel_stores_dropped", "open_refused"}}};

@@ -40,6 +40,7 @@ void importer(Rank& rank) {
 const Case declaration{
     {.id = "pool.both_ways",
      .needs = {Need::pool_export},
+     .starts_uninitialised = true,
      .claims = {"pool.shares", "pool.pointer_shares"},
      .roles = {{"exporter", exporter}, {"importer", importer}},
      .catches = {"pool_import_private", "pool_writes_dropped", "pool_creation_refused", "pool_always_full"}}};
