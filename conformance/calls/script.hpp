@@ -230,6 +230,9 @@ inline constexpr const char* step_site = "step";
 bool is_identifier(std::string_view name);
 
 // Reading refuses a function, a constant or a member whose name is not plainly one, since scripts become programs.
+// As JSON, without a line end.
+std::string line_of(const Step& step);
+
 CTS_DECLARE_JSON(Step);
 CTS_DECLARE_JSON(Script);
 

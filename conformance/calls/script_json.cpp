@@ -1,4 +1,5 @@
-// Steps as JSON. There are many, so a field that has its default is left out.
+// Steps as JSON. There are many, so a field that has its default is left out. They are written straight as text: a rank
+// writes two for each call, and building a Json for each cost more than the calls did.
 #include <algorithm>
 #include <cctype>
 
@@ -6,7 +7,6 @@
 
 namespace cts::script {
 
-void to_json(Json& out, const Variable& value) { out = Json::array({value.type, value.id}); }
 void from_json(const Json& in, Variable& value) { value = {in.at(0).get<Type>(), in.at(1).get<std::uint64_t>()}; }
 
 bool is_identifier(std::string_view name) {
@@ -14,7 +14,7 @@ bool is_identifier(std::string_view name) {
       name, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter == '.'; });
 }
 
-CTS_DECLARE_JSON(Argument);
+void from_json(const Json& in, Argument& value);
 
 namespace {
 
@@ -44,13 +44,66 @@ void validate(const Call& call) {
     fail("{} has no argument", name);
 }
 
-Json always_written(const auto& /*anything*/) { return Json::object(); }
-Json always_written(const Number& number) { return {{"value", number.value}}; }
+// Its own type, so that each `put` finds those that are declared after it.
+struct JsonText {
+  std::string text;
 
-template <class Variant>
-void put_alternative(Json& out, const Variant& variant) {
-  std::visit([&]<class Type>(const Type& held) { out[key_of<Type>] = held; }, variant);
+  void begin_item() {
+    if (text.back() != '{' && text.back() != '[') text += ',';
+  }
+
+  template <class Value>
+  void put_field(std::string_view key, const Value& value) {
+    begin_item();
+    text.append(1, '"').append(key).append("\":");
+    put(*this, value);
+  }
+
+  template <class Variant>
+  void put_alternative(const Variant& variant) {
+    std::visit([&]<class Type>(const Type& held) { put_field(key_of<Type>, held); }, variant);
+  }
+};
+
+template <class Value>
+void put(JsonText& out, const Value& value) {
+  if constexpr (Named<Value>) {
+    out.text.append(1, '"').append(spelling_of(value)).append(1, '"');
+  } else if constexpr (std::is_integral_v<Value> && !std::is_same_v<Value, bool>) {
+    out.text += std::to_string(value);
+  } else {
+    out.text += to_line(value);
+    out.text.pop_back();
+  }
 }
+
+void put(JsonText& out, const std::string& value) {
+  if (!is_identifier(value)) return put<std::string>(out, value);
+  out.text.append(1, '"').append(value) += '"';
+}
+
+template <class Value>
+void put(JsonText& out, const std::optional<Value>& value) {
+  put(out, value.value());  // NOLINT(*-unchecked-optional-access): an empty one is a default
+}
+
+template <class Value>
+void put(JsonText& out, const std::vector<Value>& values) {
+  out.text += '[';
+  for (const Value& value : values) {
+    out.begin_item();
+    put(out, value);
+  }
+  out.text += ']';
+}
+
+void put(JsonText& out, const Variable& value) {
+  out.text.append("[\"").append(spelling_of(value.type)).append("\",").append(std::to_string(value.id)) += ']';
+}
+
+void put(JsonText& out, const Blank& /*value*/) { out.text += "{}"; }
+
+void put(JsonText& out, const Argument& value);
 
 template <class... Types>
 void get_alternative(const Json& in, std::variant<Types...>& variant) {
@@ -63,18 +116,19 @@ void get_alternative(const Json& in, std::variant<Types...>& variant) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and its fields.
 #define CTS_PUT_FIELD(field) \
-  if (value.field != blank.field) out[#field] = value.field;
+  if (value.field != blank.field) out.put_field(#field, value.field);
 #define CTS_GET_FIELD(field) \
   if (in.contains(#field)) in.at(#field).get_to(value.field);
 #define CTS_SPARSE_JSON(Type, key, ...)                                   \
   namespace {                                                             \
   template <>                                                             \
   [[maybe_unused]] constexpr const char* key_of<Type> = key;              \
-  }                                                                       \
-  void to_json(Json& out, const Type& value) {                            \
+  void put(JsonText& out, const Type& value) {                            \
     static const Type blank;                                              \
-    out = always_written(value);                                          \
+    out.text += '{';                                                      \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(CTS_PUT_FIELD, __VA_ARGS__)) \
+    out.text += '}';                                                      \
+  }                                                                       \
   }                                                                       \
   void from_json(const Json& in, Type& value) {                           \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(CTS_GET_FIELD, __VA_ARGS__)) \
@@ -100,26 +154,38 @@ CTS_SPARSE_JSON(Process, "process", role, isolation, visible_gpus)
 namespace {
 template <>
 constexpr const char* key_of<Blank> = "blank";
+
+void put(JsonText& out, const Argument& value) {
+  const auto* number = std::get_if<Number>(&value);
+  if (number != nullptr && *number == Number{number->value}) return put(out, number->value);
+  out.text += '{';
+  out.put_alternative(value);
+  out.text += '}';
+}
+
 }  // namespace
 
-void to_json(Json& out, const Blank& /*value*/) { out = Json::object(); }
 void from_json(const Json& /*in*/, Blank& /*value*/) {}
-
-void to_json(Json& out, const Argument& value) {
-  const auto* number = std::get_if<Number>(&value);
-  if (number == nullptr || *number != Number{number->value}) return put_alternative(out, value);
-  out = number->value;
-}
 
 void from_json(const Json& in, Argument& value) {
   if (!in.is_number_integer()) return get_alternative(in, value);
   value = Number{in.get<std::int64_t>()};
 }
 
-void to_json(Json& out, const Step& value) {
-  out["role"] = value.role;
-  if (value.branch != Branch{}) out["branch"] = value.branch;
-  put_alternative(out, value.action);
+std::string line_of(const Step& step) {
+  JsonText out{"{"};
+  out.put_field("role", step.role);
+  if (step.branch != Branch{}) out.put_field("branch", step.branch);
+  out.put_alternative(step.action);
+  return std::move(out.text) + '}';
+}
+
+void to_json(Json& out, const Step& value) { out = Json::parse(line_of(value)); }
+
+void to_json(Json& out, const Process& value) {
+  JsonText text;
+  put(text, value);
+  out = Json::parse(text.text);
 }
 
 void from_json(const Json& in, Step& value) {

@@ -10,6 +10,11 @@ CTS_DEFINE_JSON(LaunchConfig, subject, roles, rounds, ranks, timeout, seed, has,
                 nvml_reads_memory, is_hurried, keeps_trace, replaying)
 
 CTS_DEFINE_JSON(StepRequest, step, handle)
+
+std::string StepRequest::text() const {
+  return fmt::format(R"({{"step":{},"handle":{}}})", script::line_of(step), Json(handle).dump());
+}
+
 CTS_DEFINE_JSON(StepAnswer, result, result_name, output, handle, detail, record, history)
 
 // With no names, so that hundreds fit in one message.

@@ -12,6 +12,8 @@ using HandleBytes = std::vector<std::uint8_t>;
 struct StepRequest {
   script::Step step{};
   HandleBytes handle{};  // that the step reads
+
+  [[nodiscard]] std::string text() const;  // as to_line gives it, and sooner
 };
 
 // One call of a looping thread.

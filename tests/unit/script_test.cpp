@@ -197,7 +197,7 @@ TEST(Scripts, EveryKindOfStepSurvivesJson) {
        {"a", Definition{{Type::location, 3}, {{"location.id", Number{.value = 2, .enumeration = "cudaKind"}}}}},
        contradiction("a", Value{.variable = buffer(1), .member = "type"}, null_pointer()),
        sync("a", SyncKind::send, "x"),
-       {"a", Gap{"why"}}}};
+       {"a \"b\"", Gap{"a\\b\n\"é\""}, {2, true, 9}}}};
   EXPECT_EQ(parse_json(to_line(script)).get<Script>(), script);
 }
 

@@ -47,7 +47,7 @@ void Workers::send(Id process, const script::Step& step) {
   }
   const std::vector<Descriptor> passed = std::exchange(in_transit_, {});
   try {
-    send_parcel(worker.socket.get(), to_line(request),
+    send_parcel(worker.socket.get(), request.text(),
                 passed.empty() ? std::vector<int>{} : std::vector{passed[0].get()});
   } catch (const Error& broken) {
     ending_after(broken, *worker.process);  // It may have said why before it ended.

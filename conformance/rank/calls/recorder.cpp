@@ -31,12 +31,6 @@ script::Number result_named(Type type, int code) {
   return {.value = code, .enumeration = is_runtime ? "cudaError_t" : "CUresult"};
 }
 
-std::string line_of(const script::Step& step) {
-  std::string line = to_line(step);
-  line.pop_back();
-  return line;
-}
-
 }  // namespace
 
 Recorder::Recorder(std::string role, TraceOutlet outlet)
