@@ -5,6 +5,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "kit/limits.hpp"
 #include "kit/ordering.hpp"
 #include "kit/peers.hpp"
 #include "kit/readings.hpp"
@@ -113,6 +114,11 @@ const Case cites_another_claim{
     alone("cites_another_claim", [](Rank& rank) { rank.check("agrees", "open.counted", equal(1, 1)); })};
 const Case gives_up{alone("gives_up", [](Rank& rank) { rank.give_up("no reading could be trusted"); })};
 const Case runs_out_of_memory{alone("runs_out_of_memory", [](Rank& /*rank*/) { allocate(200'000_MiB); })};
+const Case is_crowded{alone("is_crowded", [](Rank& /*rank*/) {
+  std::vector<Allocation> others(65);
+  std::ranges::generate(others, [] { return allocate(1024_MiB); });
+  afford(whole_reach);
+})};
 const Case throws{alone("throws", [](Rank& rank) { rank.send_descriptor("x", "nobody", 0); })};
 const Case observes{
     {.id = "harness.observes", .roles = {{"only", [](Rank& rank) { rank.observe("value", "seven"); }}}}};

@@ -36,6 +36,7 @@ TEST_F(Harness, ReachesEachOrdinaryStatus) {
       {"needs_peers", "unsupported", 77, "only one GPU is visible"},
       {"gives_up", "inconclusive", 2, "no reading could be trusted"},
       {"runs_out_of_memory", "inconclusive", 2, "too little free GPU memory"},
+      {"is_crowded", "inconclusive", 2, "too little free GPU memory for sizes past 2048 MiB"},
       {"checks_nothing", "error", 2, "ended without checking open.maps"},
       {"cites_another_claim", "error", 2, "which the case does not declare"},
       {"throws", "error", 2, "no role named \"nobody\""},

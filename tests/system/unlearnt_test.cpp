@@ -37,6 +37,12 @@ TEST_F(Unanswered, NoCaseBlamesTheDriverForABusyGpu) {
   EXPECT_GT(stored["not_learnt"][0]["cases"].size(), 100U);
 }
 
+TEST_F(Unanswered, ALimitCaseSaysHowFarItGotOnASmallGpu) {
+  EXPECT_TRUE(ends(run({"limits.streams", "--sim", "pxb-4"}), 0, "not covered, in 1 case: large_memory"));
+  EXPECT_EQ(check_named(results()["cases"][0], "largest_sizes")["value"],
+            "too little free GPU memory for sizes past 32 MiB");
+}
+
 TEST_F(Unanswered, PairHoldsToTheSameRule) {
   const auto half = [&](const char* side) {
     return Command{{real_root + "/bin/ipc-cts", "pair", side, "--dir", at("shared"), "--sim", "single"},
