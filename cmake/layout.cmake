@@ -54,7 +54,7 @@ foreach(name required-cases.toml checks-of-0.2.0.toml)
   install(FILES conformance/${name} DESTINATION share/ipc-cts)
 endforeach()
 
-# Reproducers are made from these.
+# Reproducers and the user's own cases are made from these.
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/conformance" "${share}/sources" SYMBOLIC)
 install(DIRECTORY conformance/cases conformance/kit DESTINATION share/ipc-cts/sources)
 foreach(header IN LISTS KIT_SUPPORT_HEADERS)
@@ -63,9 +63,9 @@ foreach(header IN LISTS KIT_SUPPORT_HEADERS)
 endforeach()
 
 # In a file, so that a commit does not make the programs stale.
-add_custom_target(revision ALL COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${share}/revision"
-  -P "${PROJECT_SOURCE_DIR}/cmake/revision.cmake" VERBATIM)
-install(FILES "${share}/revision" DESTINATION share/ipc-cts)
+add_custom_target(revision ALL COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${share}"
+  "-DRELEASE=${PROJECT_VERSION} for CUDA ${CUDAToolkit_VERSION_MAJOR}" -P "${PROJECT_SOURCE_DIR}/cmake/revision.cmake" VERBATIM)
+install(FILES "${share}/revision" "${share}/release" DESTINATION share/ipc-cts)
 
 # The supervisor links neither the cases nor the faults, and reads what they declare from these.
 add_custom_command(OUTPUT "${share}/cases.json"

@@ -53,8 +53,8 @@ target_compile_options(cts_kit PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-O2>) # a repl
 cts_library(cases TYPE OBJECT SOURCES cases/*/*.cpp USES cts_kit)
 cts_keep_cases_apart(cts_cases)
 cts_library(rank SOURCES rank/*.cpp rank/calls/*.cpp USES cts_common cts_kit)
-file(CONFIGURE OUTPUT generated/shm_calls.list CONTENT "{ shm_open; shm_unlink; };\n")
-target_link_options(cts_rank INTERFACE "LINKER:--dynamic-list=${CMAKE_CURRENT_BINARY_DIR}/generated/shm_calls.list")
+target_link_options(cts_rank INTERFACE "LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/rank/exported.list")
+target_link_libraries(cts_rank INTERFACE gcc_s) # An exception cannot pass between two unwinders, and a user's case may throw.
 target_link_options(cts_rank INTERFACE LINKER:--wrap=_exit,--wrap=raise) # see rank/launcher_monitor_end.cpp
 add_executable(ipc-cts-rank rank/main.cpp)
 target_link_libraries(ipc-cts-rank PRIVATE cts_rank cts_cases)

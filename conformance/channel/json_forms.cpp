@@ -7,7 +7,7 @@ namespace cts {
 
 CTS_DEFINE_JSON(ReplayConfig, script, longest_wait, least_wait, finishes_work)
 CTS_DEFINE_JSON(LaunchConfig, subject, roles, rounds, ranks, timeout, seed, has, peers, pci, context_bytes,
-                nvml_reads_memory, is_hurried, keeps_trace, replaying)
+                nvml_reads_memory, is_hurried, keeps_trace, replaying, library)
 
 CTS_DEFINE_JSON(StepRequest, step, handle)
 

@@ -37,6 +37,7 @@ struct LaunchConfig {
   bool keeps_trace = true;                 // Writing one is a fifth of the time of a simulated `doctor`.
   std::vector<std::string> stuck_calls{};  // for the supervisor alone: those that have waited for a latch in this run
   std::optional<ReplayConfig> replaying{};
+  std::string library{};  // that has the case, if it is the user's own
 
   [[nodiscard]] const std::string& subject_of(const Round& round) const {
     return round.turn ? round.turn->subject : subject;

@@ -13,7 +13,7 @@ bool glob_matches(const std::string& glob, const CaseInfo& info) {
   return fnmatch(glob.c_str(), info.id.c_str(), 0) == 0;
 }
 
-void require_sensible(const CaseInfo& info) {
+void require_sensible_case(const CaseInfo& info) {
   const auto require = [&](bool holds, std::string_view rule) {
     if (!holds) fail("{}: {}", info.source, rule);
   };
@@ -61,6 +61,13 @@ bool is_case_id(std::string_view id) {
          std::ranges::count(id, '.') == 1 && id.front() != '.' && id.back() != '.';
 }
 
+void require_sensible(const std::vector<CaseInfo>& cases) {
+  for (const CaseInfo& info : cases) {
+    require_sensible_case(info);
+    if (find_case(cases, info.id) != &info) fail("{}: the id {} is already taken", info.source, info.id);
+  }
+}
+
 std::string catalogue_text(std::vector<CaseInfo> cases) {
   // Simple areas first, so that the first failure is the most basic one.
   static const std::vector<std::string> areas{"memory",    "driver",  "copy", "event",     "stream", "order",
@@ -70,10 +77,7 @@ std::string catalogue_text(std::vector<CaseInfo> cases) {
     return std::pair{std::ranges::find(areas, info.area()) - areas.begin(), info.id};
   };
   std::ranges::sort(cases, [&](const auto& one, const auto& other) { return order(one) < order(other); });
-  for (const CaseInfo& info : cases) {
-    require_sensible(info);
-    if (find_case(cases, info.id) != &info) fail("{}: the id {} is already taken", info.source, info.id);
-  }
+  require_sensible(cases);
   return to_document({{"format", catalogue_format}, {"cases", cases}});
 }
 

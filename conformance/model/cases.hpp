@@ -50,7 +50,8 @@ CTS_DECLARE_JSON(CaseInfo);
 // Lower-case letters, digits and underscores on each side of one dot, so an id is safe as a file name.
 bool is_case_id(std::string_view id);
 
-// Throws if a declaration makes no sense.
+// Both throw if a declaration makes no sense.
+void require_sensible(const std::vector<CaseInfo>& cases);
 std::string catalogue_text(std::vector<CaseInfo> cases);
 std::vector<CaseInfo> read_catalogue(const fs::path& file);
 

@@ -33,12 +33,13 @@ Claim read_claim(const std::string& id, const Toml& table) {
     if (claim.sources.empty()) table.refuse("a relied-on claim needs a client's file in `sources`");
     return claim;
   }
-  table.allow_only({"kind", "says", "sentences", "guide", "ptx"});
+  table.allow_only({"kind", "says", "sentences", "guide", "ptx", "document"});
   if (const auto sentences = table.find("sentences")) claim.citations = read_citations(*sentences);
   claim.guide = table.text_or_empty("guide");
   claim.ptx = table.text_or_empty("ptx");
-  if (claim.citations.empty() && claim.guide.empty() && claim.ptx.empty())
-    table.refuse("a documented claim needs `sentences`, or a `guide` or `ptx` section");
+  claim.document = table.text_or_empty("document");
+  if (claim.source().empty())
+    table.refuse("a documented claim needs `sentences`, a `guide` or `ptx` section, or another `document`");
   return claim;
 }
 
@@ -51,12 +52,6 @@ Question read_question(const Toml& table) {
     for (const auto& [name, value] : item.at("predicts").entries()) reading.predicts[name] = value.text();
   }
   return question;
-}
-
-void add_claims(const Toml& tables, Claims& claims) {
-  for (const auto& [id, table] : tables.entries()) {
-    if (!claims.by_id.emplace(id, read_claim(id, table)).second) table.refuse("the claim " + id + " is defined twice");
-  }
 }
 
 void add_rules(const Toml& tables, RuleKind kind, Claims& claims) {
@@ -81,6 +76,7 @@ std::string Claim::source() const {
   for (const Citation& citation : citations) add_once(places, citation.function);
   if (!guide.empty()) places.push_back("Programming Guide, \"" + guide + "\"");
   if (!ptx.empty()) places.push_back("PTX ISA, \"" + ptx + "\"");
+  if (!document.empty()) places.push_back(document);
   for (const SourceReference& reference : sources) places.push_back(reference.text());
   return (is_documented() ? "" : "not documented, but relied on by ") + joined(places);
 }
@@ -88,6 +84,12 @@ std::string Claim::source() const {
 Claim Claims::find(const std::string& id) const {
   const auto found = by_id.find(id);
   return found == by_id.end() ? Claim{.id = id, .says = "(a claim that this release does not know)"} : found->second;
+}
+
+void add_claims(const Toml& tables, Claims& claims) {
+  for (const auto& [id, table] : tables.entries()) {
+    if (!claims.by_id.emplace(id, read_claim(id, table)).second) table.refuse("the claim " + id + " is defined twice");
+  }
 }
 
 Claims read_claims(const fs::path& folder) {

@@ -27,6 +27,7 @@ struct Claim {
   std::vector<Citation> citations{};
   std::string guide{};                     // or the title of a section of the Programming Guide
   std::string ptx{};                       // or of the PTX ISA
+  std::string document{};                  // or any other, for a user's own claim
   std::vector<SourceReference> sources{};  // or, in place of all those, the clients' code that relies on it
 
   // This is apart from `kind`, which an edition of the certificate may override.
@@ -79,6 +80,9 @@ struct Claims {
   // A claim that is not known, as in results from a later release, counts as one of integrity.
   [[nodiscard]] Claim find(const std::string& id) const;
 };
+
+class Toml;
+void add_claims(const Toml& tables, Claims& claims);
 
 Claims read_claims(const fs::path& folder);
 

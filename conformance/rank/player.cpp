@@ -1,5 +1,7 @@
 #include "rank/player.hpp"
 
+#include <dlfcn.h>
+
 #include <mutex>
 #include <set>
 #include <thread>
@@ -46,6 +48,7 @@ class SupervisedRank final : public Rank {
   void play_rounds() {
     const LaunchConfig& config = channel_.config();
     if (config.replaying) replay_script();
+    if (!config.library.empty()) load_cases(config.library);
     const Case* playing = nullptr;
     while (channel_.next_round()) {
       const Round& round = channel_.round();
@@ -240,6 +243,10 @@ Rank* the_rank = nullptr;
 Rank& this_rank() { return *the_rank; }
 
 void set_this_rank(Rank& rank) { the_rank = &rank; }
+
+void load_cases(const std::string& library) {
+  if (dlopen(library.c_str(), RTLD_NOW) == nullptr) fail("cannot load the cases: {}", dlerror());
+}
 
 void play(std::span<char*> arguments) {
   SupervisedRank rank{arguments};

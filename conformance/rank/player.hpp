@@ -20,4 +20,7 @@ void set_this_rank(Rank& rank);
 // this process dies with the supervisor, and tells it how it ends.
 void connect_to_monitor();
 
+// Adds those of a user's library to `Case::all`.
+void load_cases(const std::string& library);
+
 }  // namespace cts

@@ -9,7 +9,7 @@
 #include "channel/launcher_monitor_terms.hpp"
 #include "kit/calls.hpp"
 #include "kit/declaration.hpp"
-#include "model/cases.hpp"
+#include "model/case_library.hpp"
 #include "model/faults.hpp"
 #include "rank/layers.hpp"
 #include "rank/libraries.hpp"
@@ -29,8 +29,8 @@ std::string opening_comment(const fs::path& source) {
   return joined(lines, " ");
 }
 
-// Writes the catalogue of the cases in this program. A case's summary is the comment that opens its file.
-void write_catalogue(const fs::path& source_root, const fs::path& file) {
+// A case's summary is the comment that opens its file.
+std::vector<CaseInfo> declared_cases(const fs::path& source_root) {
   std::vector<CaseInfo> cases;
   for (const Case* declared : Case::all()) {
     CaseInfo info{declared->id,      opening_comment(source_root / declared->file),
@@ -44,7 +44,19 @@ void write_catalogue(const fs::path& source_root, const fs::path& file) {
     for (const Role& role : declared->roles) info.roles.push_back({role.name, role.isolation, role.visible});
     cases.push_back(std::move(info));
   }
-  write_file(file, catalogue_text(std::move(cases)));
+  return cases;
+}
+
+std::string describe_library(const std::string& path, const std::string& release, const fs::path& source_root,
+                             std::span<char*> claims_files) {
+  Case::all().clear();
+  load_cases(path);
+  CaseLibrary library{release, declared_cases(source_root)};
+  for (const CaseInfo& info : library.cases)
+    library.files[info.source] = read_text(source_root / info.source, mebibyte);
+  for (const char* file : claims_files)
+    library.files[fs::path{file}.lexically_proximate(source_root)] = read_text(file, mebibyte);
+  return description_of(library);
 }
 
 void write_faults(const char* layer, const fs::path& file) {
@@ -114,7 +126,9 @@ int run_rank_program(int count, char** words) try {
   } else if (mode == "keep") {
     keep_driver_initialised();
   } else if (mode == "catalogue" && count == 4) {
-    write_catalogue(words[2], words[3]);
+    write_file(words[3], catalogue_text(declared_cases(words[2])));
+  } else if (mode == "describe" && count >= 6) {
+    write_file(words[5], describe_library(words[2], words[3], words[4], arguments.subspan(6)));
   } else if (mode == "faults" && count == 4) {
     write_faults(words[2], words[3]);
   } else if (mode == "ping") {

@@ -285,13 +285,15 @@ class BugReport {
   }
 
   [[nodiscard]] std::string commands() const {
+    const bool is_own = library_with(plan_.libraries, failure_.info.id) != nullptr;
     const std::string source =
-        fmt::format("\n## The test's source\n\nThis is `{}` of ipc-cts {}.\n\n{}", failure_.info.source,
-                    failure_.version, markdown_block(trimmed(failure_.source), "cpp"));
+        fmt::format("\n## The test's source\n\nThis is `{}`{}.\n\n{}", failure_.info.source,
+                    is_own ? "" : " of ipc-cts " + failure_.version, markdown_block(trimmed(failure_.source), "cpp"));
     return fmt::format(
-               "## To reproduce\n\n{}\nThe results above are from the conformance suite ipc-cts {}. This repeats "
+               "## To reproduce\n\n{}\nThe results above are from the conformance suite ipc-cts {}{}. This repeats "
                "them:\n\n",
-               reproducer(), as_markdown(plan_.version)) +
+               reproducer(), as_markdown(plan_.version),
+               is_own ? ", with a case that is our own and no part of it" : "") +
            markdown_block(
                selection_of(plan_.platform) + repeat_command(plan_, failure_.info.id, failure_.result.run.repeat),
                "sh") +

@@ -222,7 +222,7 @@ void write_report_files(const fs::path& folder, const std::string& report, const
 }
 
 ExitCode write_report(const ReportRequest& request) {
-  const Installation installation;
+  const Installation installation{ResultsFolder{request.folder}.read_plan().libraries};
   ReportedRun run{request, installation};
   const CaseInfo* info = run.plan().case_named(request.case_id, installation.cases());
   if (request.case_id.empty()) fail("name the case that the report is about");
@@ -251,9 +251,7 @@ ExitCode write_report(const ReportRequest& request) {
     }
   } catch (const script::Inexpressible& reason) {
     failure.about_reproducer = fmt::format("There is no reproducer, because {}.", reason.what());
-    if (!is_replay(info->id))
-      failure.source =
-          read_text(installation.data("sources") / fs::path{info->source}.lexically_relative("conformance"), mebibyte);
+    if (!is_replay(info->id)) failure.source = installation.source_of(*info);
   }
   const script::Program reproducer =
       failure.script ? reproducer_of(failure, round, run.claims(), installation.data("sources")) : script::Program{};

@@ -32,6 +32,7 @@ class FreshProcesses final : public ProcessPolicy {
     config.subject = info_.id;
     if (contains(info_.needs, Need::large_memory)) config.timeout *= 10;  // It may move hundreds of gigabytes.
     if (is_replay(info_.id)) config.replaying = {folder_.read_script(info_.id), plan_.timeout};
+    if (const CaseLibrary* library = library_with(plan_.libraries, info_.id)) config.library = library->path;
     config.peers = peers_for(info_, plan_.platform);
     config.stuck_calls = folder_.stuck_calls();
     for (std::size_t role = 0; role < info_.roles.size(); ++role) {

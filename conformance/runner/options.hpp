@@ -123,13 +123,20 @@ inline void add_replays(CLI::App& parser, std::vector<std::string>& folders) {
       ->allow_extra_args(false);
 }
 
+inline void add_libraries(CLI::App& parser, std::vector<std::string>& paths) {
+  parser.add_option("--cases", paths, "Add the cases of your own that are in this library; it may be repeated")
+      ->type_name("LIBRARY")
+      ->delimiter(':')
+      ->allow_extra_args(false);
+}
+
 inline void add_disruptive(CLI::App& parser, Plan& asked) {
   parser.add_flag("--disruptive", asked.disruptive, "Include the cases that fault a GPU or use up a resource");
 }
 
 // ctest takes no options of ours, so each of these has a variable. It then stands for the option in other commands too.
 inline constexpr std::array options_with_variables{"--expected", "--profile",  "--sim", "--topology", "--timeout",
-                                                   "--fault",    "--launcher", "--out", "--replay"};
+                                                   "--fault",    "--launcher", "--out", "--replay",   "--cases"};
 
 inline std::string variable_for(const std::string& option) {
   return "IPC_CTS_" + boost::to_upper_copy(option.substr(2));

@@ -52,6 +52,7 @@ Plan default_plan() { return {.seed = std::random_device{}(), .timeout = default
 Plan plan_for(Plan asked, const Target& target, Platform platform) {
   asked.version = version();
   asked.program_hash = target.installation().program_hash();
+  asked.libraries = target.installation().libraries();
   asked.preload = environment("LD_PRELOAD");
   asked.bypassed = target.bypassed_layers(platform);
   asked.platform = std::move(platform);
@@ -119,7 +120,8 @@ ExitCode resume_plan(const ResultsFolder& folder, const Installation& installati
          plan.exploring ? "explore" : "doctor");
   const Descriptor lock = folder.lock();
   if (plan.program_hash != installation.program_hash())
-    fail("cannot resume: the program has changed since that run began");
+    fail("cannot resume: the program{} has changed since that run began",
+         plan.libraries.empty() ? "" : " or a library of cases");
   if (plan.preload != environment("LD_PRELOAD"))
     fail("cannot resume: that run had LD_PRELOAD={}", shell_word(plan.preload));
   require_same_options(plan);

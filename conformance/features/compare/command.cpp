@@ -36,7 +36,10 @@ class ComparedFolders {
     Results results;
     try {
       const ResultsFolder folder{path};
-      results = judge_folder(folder, folder.read_plan(), expectations_, Detail::whole);
+      const Plan plan = folder.read_plan();
+      results = judge_folder(folder, plan,
+                             plan.libraries.empty() ? expectations_ : Installation{plan.libraries}.expectations(),
+                             Detail::whole);
     } catch (const std::exception& error) {
       silent_.emplace_back(path, error.what());
       return;

@@ -123,8 +123,9 @@ void Fleet::note_platform(Member& member, const Results& results) {
     settings_[trait][value].push_back(member.alone.members.front());
 }
 
-void Fleet::note_case(Member& member, const CaseResult& result, const Platform& platform) {
-  const CaseInfo* info = find_case(catalogue_, result.run.id);
+void Fleet::note_case(Member& member, const CaseResult& result, const Plan& plan) {
+  const Platform& platform = plan.platform;
+  const CaseInfo* info = plan.case_named(result.run.id, catalogue_);
   const auto labels = common_labels(platform, info != nullptr && info->shape == Shape::each_link);
   bool is_whole = true;
   for (const Check& check : result.checks) {
@@ -176,7 +177,7 @@ void Fleet::add(const std::string& name, const std::string& platform, const Resu
     counts_.degraded += diagnosis->severity == Severity::degraded ? 1 : 0;
   }
   note_platform(member, results);
-  for (const CaseResult& result : results.cases) note_case(member, result, results.plan.platform);
+  for (const CaseResult& result : results.cases) note_case(member, result, results.plan);
   tally_cases(results.cases);
   const Platform& machine = results.plan.platform;
   for (const auto& [pair, speed] : pair_speeds(results.cases, machine)) {

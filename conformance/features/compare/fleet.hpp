@@ -141,7 +141,7 @@ class Fleet {
   std::uint32_t note(Member& member, const std::string& scope, const std::string& trait, const std::string& value);
   void note_platform(Member& member, const Results& results);
   void tally_cases(const std::vector<CaseResult>& cases);
-  void note_case(Member& member, const CaseResult& result, const Platform& platform);
+  void note_case(Member& member, const CaseResult& result, const Plan& plan);
   [[nodiscard]] bool has_measured(const Member& member, std::size_t trait) const;
   [[nodiscard]] Values consensus() const;
   [[nodiscard]] std::vector<Contrast> contrasts(const Values& usual, const Values& here) const;

@@ -12,13 +12,6 @@
 namespace cts {
 namespace {
 
-struct CtestOptions {
-  Plan asked = default_plan();
-  std::string folder;
-  std::vector<std::string> traces;
-  std::vector<std::string> words;
-};
-
 // ctest changes folder, and a relative name means what it meant in the user's shell.
 CtestOptions with_whole_paths(CtestOptions options) {
   for (std::string* file : {&options.asked.expected, &options.asked.topology}) {
@@ -29,7 +22,9 @@ CtestOptions with_whole_paths(CtestOptions options) {
   }
   if (auto& launcher = options.asked.launcher; !launcher.empty() && contains(launcher.front(), '/'))
     launcher.front() = (fs::path{environment("PWD")} / launcher.front()).lexically_normal();
-  for (std::string& trace : options.traces) trace = (fs::path{environment("PWD")} / trace).lexically_normal();
+  for (auto* paths : {&options.traces, &options.libraries}) {
+    for (std::string& path : *paths) path = (fs::path{environment("PWD")} / path).lexically_normal();
+  }
   return options;
 }
 
@@ -45,7 +40,8 @@ Expectations expectations_for_one_case(const Installation& installation, const R
   return expectations;
 }
 
-ExitCode set_up(const Installation& installation, const CtestOptions& options, const ReplayMaker& maker) {
+ExitCode set_up(const CtestOptions& options, const ReplayMaker& maker) {
+  const Installation installation = Installation::with_cases(options.libraries);
   const ResultsFolder folder{options.folder};
   if (options.asked.sim.empty()) start_keep_alive_holder(installation, options.folder, options.asked.ctest_run);
   // ctest --repeat repeats the set-up too.
@@ -55,8 +51,7 @@ ExitCode set_up(const Installation& installation, const CtestOptions& options, c
   Expectations expectations = installation.expectations(options.asked.expected);
   auto cases = select_cases(installation.cases(), {}, Profile::full, false);
   auto replays = maker.find(options.traces);
-  const auto selected =
-      tests_selected_by_ctest(test_declarations(installation, replays, options.folder, options.asked.profile));
+  const auto selected = tests_selected_by_ctest(test_declarations(installation, replays, options));
   const auto is_left_out = [&](const CaseInfo& info) { return !contains(selected, info.id); };
   std::erase_if(cases, is_left_out);
   // A replay is made here, so it is made too if the selection is not known.
@@ -86,8 +81,9 @@ void send_output_to(const std::string& file) {
   checked(dup2(output.get(), STDOUT_FILENO), "write " + file);
 }
 
-ExitCode summarise(const Installation& installation, const ResultsFolder& folder) {
+ExitCode summarise(const ResultsFolder& folder) {
   const Plan plan = folder.read_plan();
+  const Installation installation{plan.libraries};
   const Expectations expectations = stored_expectations(installation, folder, plan);
   store_final_readings(plan, Target{installation, target_of(plan)}, folder);
   print_heading(plan, expectations);
@@ -98,9 +94,9 @@ ExitCode summarise(const Installation& installation, const ResultsFolder& folder
   return code;
 }
 
-ExitCode run_test(const Installation& installation, const ResultsFolder& folder, const std::string& id,
-                  const RunCase& run_one) {
+ExitCode run_test(const ResultsFolder& folder, const std::string& id, const RunCase& run_one) {
   const Plan plan = folder.read_plan();
+  const Installation installation{plan.libraries};
   const Descriptor lock = folder.lock();
   const fs::path halt_note = folder.file(RunFile::halted);
   if (const auto reason = try_read(halt_note)) fail("not run: {}", *reason);
@@ -125,35 +121,34 @@ ExitCode run_test(const Installation& installation, const ResultsFolder& folder,
   if (results.front().verdict >= Verdict::unjudged && !fs::exists(folder.file(RunFile::results))) {
     const std::string file = environment("IPC_CTS_SUMMARY");
     send_output_to(file.empty() ? "/dev/null" : file);
-    summarise(installation, folder);
+    summarise(folder);
   }
   // One case that proved nothing, and is excused, is a skip. The summary fails if they all were.
   return code == ExitCode::unjudged && results.front().verdict == Verdict::uncovered ? ExitCode::skipped : code;
 }
 
 ExitCode execute(const CtestOptions& options, const RunCase& run_one, const ReplayMaker& maker) {
-  const Installation installation;
   const std::string& step = options.words.front();
   if (step == "discover") {
-    emit(test_declarations(installation, maker.find(with_whole_paths(options).traces), options.folder,
-                           options.asked.profile));
+    emit(test_declarations(Installation::with_cases(options.libraries), maker.find(options.traces), options));
     return ExitCode::green;
   }
-  if (step == "setup") return set_up(installation, with_whole_paths(options), maker);
+  if (step == "setup") return set_up(options, maker);
   if (step == "keep") {
+    const Installation installation;
     hold_keep_alive(Target{installation, TargetOptions{}}, options.asked.ctest_run, options.words.back());
     return ExitCode::green;
   }
   const ResultsFolder folder{options.folder};
   if (step == "case") {
     require_set_up(folder, options.asked.ctest_run);
-    return run_test(installation, folder, options.words.back(), run_one);
+    return run_test(folder, options.words.back(), run_one);
   }
   if (step == "summary") {
     stop_keep_alive_holder(options.asked.ctest_run);
     if (const std::string file = environment("IPC_CTS_SUMMARY"); !file.empty()) send_output_to(file);
     require_set_up(folder, options.asked.ctest_run);
-    return summarise(installation, folder);
+    return summarise(folder);
   }
   fail("unknown step {}; expected discover, setup, keep, case or summary", step);
 }
@@ -169,12 +164,15 @@ Subcommand add_ctest_command(CLI::App& app, const RunCase& run_one, const Replay
   add_profile(parser, options->asked);
   add_expected(parser, options->asked.expected);
   add_replays(parser, options->traces);
+  add_libraries(parser, options->libraries);
+  parser.add_flag("--only-own", options->only_own);
   add_fault(parser, options->asked);
   add_target(parser, options->asked);
   add_timeout(parser, options->asked);
   parser.add_option("STEP", options->words)->required();
   read_variables(parser);
-  return {parser, [options, run_one, maker] { return execute(*options, run_one, maker); }, AnswerIs::in_files};
+  return {parser, [options, run_one, maker] { return execute(with_whole_paths(*options), run_one, maker); },
+          AnswerIs::in_files};
 }
 
 }  // namespace cts

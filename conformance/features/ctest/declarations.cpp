@@ -39,9 +39,10 @@ std::string labels_of(const CaseInfo& info) {
 }  // namespace
 
 std::string test_declarations(const Installation& installation, const std::vector<CaseInfo>& replays,
-                              const std::string& folder, Profile asked) {
+                              const CtestOptions& options) {
+  const Profile asked = options.asked.profile;
   const std::string command = fmt::format("{} ctest --out {} --run {}", cmake_string(installation.program()),
-                                          cmake_string(folder), random_name());
+                                          cmake_string(options.folder), random_name());
   // The supervisor keeps the deadlines. ctest's own limit would cut a sweep short that is recovering from hangs.
   const auto test = [&](const std::string& name, const std::string& step, const std::string& properties) {
     return fmt::format("add_test({0} {1} {2})\nset_tests_properties({0} PROPERTIES TIMEOUT 86400 {3})\n", name, command,
@@ -54,6 +55,7 @@ std::string test_declarations(const Installation& installation, const std::vecto
   std::vector<CaseInfo> cases = installation.cases();
   cases.insert(cases.end(), replays.begin(), replays.end());
   for (const CaseInfo& info : cases) {
+    if (options.only_own && library_with(installation.libraries(), info.id) == nullptr) continue;
     if (info.disruptive) {
       if (std::ranges::any_of(request.names, [&](const auto& one) { return spells_out(one, info); }))
         fail("ctest runs no disruptive case. Use `ipc-cts run {} --disruptive`", info.id);
@@ -66,9 +68,12 @@ std::string test_declarations(const Installation& installation, const std::vecto
              fmt::format(R"(FIXTURES_REQUIRED ipc_cts RESOURCE_LOCK gpus SKIP_RETURN_CODE 77 LABELS "{}")",
                          labels_of(info)));
   }
+  std::string set_up = options.only_own ? "setup --only-own" : "setup";
+  for (const CaseLibrary& library : installation.libraries()) set_up += " --cases " + cmake_string(library.path);
+  const std::string prefix = options.only_own ? "ipc-cts." : "";  // among a project's other tests
   // Those beyond the profile come last, because --rerun-failed goes by a test's number.
-  return test("setup", "setup", "FIXTURES_SETUP ipc_cts") + within +
-         test("summary", "summary", "FIXTURES_CLEANUP ipc_cts") +
+  return test(prefix + "setup", set_up, "FIXTURES_SETUP ipc_cts") + within +
+         test(prefix + "summary", "summary", "FIXTURES_CLEANUP ipc_cts") +
          fmt::format("if({})\n{}endif()\n", joined(conditions, " OR "), beyond);
 }
 

@@ -6,9 +6,18 @@
 
 #include "results/storage/installation.hpp"
 #include "results/storage/results_folder.hpp"
-#include "runner/target.hpp"
+#include "runner/planning.hpp"
 
 namespace cts {
+
+struct CtestOptions {
+  Plan asked = default_plan();
+  std::string folder;
+  std::vector<std::string> traces;
+  std::vector<std::string> libraries;
+  bool only_own = false;  // In a user's project, the suite's own cases are no tests.
+  std::vector<std::string> words;
+};
 
 // What the ctest which started this process was asked to run.
 struct CtestRequest {
@@ -29,7 +38,7 @@ std::vector<std::string> tests_selected_by_ctest(const std::string& declarations
 // CMake code that declares a set-up, a test for each case of the profile, and a summary. It declares the other cases
 // too if ctest was asked for one of them, by its name or by its profile's label.
 std::string test_declarations(const Installation& installation, const std::vector<CaseInfo>& replays,
-                              const std::string& folder, Profile asked);
+                              const CtestOptions& options);
 
 // The results folder that ctest uses again and again. Its plan says which run of ctest wrote it, if one did.
 bool was_set_up_by(const ResultsFolder& folder, const std::string& run);

@@ -9,6 +9,7 @@ namespace {
 struct ExplainOptions {
   std::string subject;
   std::string toolkit;
+  std::vector<std::string> libraries;
 };
 
 // People paste "cudaFree()" from their code, and "memory.open_twice/third_close" from a report.
@@ -28,7 +29,7 @@ std::string bare_name(const std::string& pasted) {
 
 ExitCode execute(const ExplainOptions& options) {
   const std::string name = bare_name(options.subject);
-  const Knowledge known{Installation{}, toolkit_to_quote(options.toolkit)};
+  const Knowledge known{Installation::with_cases(options.libraries), toolkit_to_quote(options.toolkit)};
   const auto subjects = known.subjects_named(name);
   if (subjects.empty()) refuse_unknown(options.subject, known);
   for (const Subject& subject : subjects) {
@@ -47,6 +48,8 @@ Subcommand add_explain_command(CLI::App& app) {
   add_text(parser, "NAME", options->subject, "", "Such as cudaIpcOpenMemHandle, cudaErrorInvalidValue or nccl")
       ->required();
   add_toolkit(parser, options->toolkit);
+  add_libraries(parser, options->libraries);
+  read_variables(parser);
   return {parser, [options] { return execute(*options); }};
 }
 

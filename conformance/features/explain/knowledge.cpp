@@ -98,8 +98,7 @@ Knowledge::Knowledge(const Installation& installation, std::optional<Toolkit> he
     if (!file.existed) file.existed = installation.first_release();
   }
   for (const CaseInfo& info : cases) {
-    const fs::path source = installation.data("sources") / fs::path{info.source}.lexically_relative("conformance");
-    const std::string text = read_text(source, mebibyte);
+    const std::string text = installation.source_of(info);
     for (const auto& function : functions_called_in(text)) callers[function].push_back(info.id);
     for (const auto& error : errors_named_in(text)) expecters[error].push_back(info.id);
   }

@@ -11,6 +11,7 @@ namespace {
 struct FaultsOptions {
   Plan asked = default_plan();
   std::vector<std::string> globs;
+  std::vector<std::string> libraries;
   bool json = false;
   bool list = false;
 };
@@ -184,7 +185,7 @@ std::set<std::string> claims_of_cases_left_out(const std::vector<CaseInfo>& all,
 
 ExitCode execute(const FaultsOptions& options, const CLI::App& parser, const RunCase& run_one) {
   refuse_other_variables(parser);
-  const Installation installation;
+  const Installation installation = Installation::with_cases(options.libraries);
   const auto faults = installation.faults();
   if (options.list) {
     auto listed = faults;
@@ -218,6 +219,7 @@ Subcommand add_faults_command(CLI::App& app, const RunCase& run_one) {
   add_globs(parser, options->globs);
   add_json(parser, options->json);
   parser.add_flag("--list", options->list, "Only list the faults");
+  add_libraries(parser, options->libraries);
   add_timeout(parser, options->asked);
   add_disruptive(parser, options->asked);
   add_target(parser, options->asked);

@@ -122,7 +122,7 @@ ExitCode execute(const RecordOptions& options) {
   const ResultsFolder folder{options.folder};
   const Plan plan = folder.read_plan();
   if (plan.exploring) fail("cannot record: another seed makes other checks, so no expected file describes `explore`");
-  const Installation installation;
+  const Installation installation{plan.libraries};
   const auto runs = folder.read_cases(plan);
   if (!options.destination.empty()) {
     update_file(options, installation, plan, runs);

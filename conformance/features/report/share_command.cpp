@@ -49,6 +49,7 @@ ExitCode execute(const ShareOptions& options) {
   const ResultsFolder folder{options.folder};
   const Plan plan = folder.read_plan();
   if (!plan.replays.empty()) fail("a run with a replay bears your trace's name; `ipc-cts report` leaves that out");
+  if (!plan.libraries.empty()) fail("a run with --cases holds the source of your cases; share a run without them");
   require_outside(archive, {options.folder});
   const Expectations expectations =
       installation.expectations(plan.expected.empty() ? fs::path{} : folder.stored_expected_file());

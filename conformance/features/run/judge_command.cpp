@@ -18,7 +18,7 @@ ExitCode execute(const JudgeOptions& options, const JudgeIfTraces& judge_traces)
   if (!options.suppress.empty()) fail("--suppress is for a trace, and {} is none", options.folders.front());
   const ResultsFolder folder{options.folders.front()};
   Plan plan = folder.read_plan();
-  const Expectations expectations = stored_expectations(Installation{}, folder, plan, options.expected);
+  const Expectations expectations = stored_expectations(Installation{plan.libraries}, folder, plan, options.expected);
   if (!options.expected.empty()) plan.expected = can_be_read_again(options.expected) ? options.expected : "FILE";
   const Results results = judge_folder(folder, plan, expectations);
   print_heading(plan, expectations);

@@ -6,11 +6,12 @@ namespace {
 
 struct ListOptions {
   std::vector<std::string> globs;
+  std::vector<std::string> libraries;
   bool json = false;
 };
 
 ExitCode execute(const ListOptions& options) {
-  const auto cases = matching(Installation{}.cases(), options.globs);
+  const auto cases = matching(Installation::with_cases(options.libraries).cases(), options.globs);
   if (options.json) {
     emit(to_document(cases));
     return ExitCode::green;
@@ -29,6 +30,8 @@ Subcommand add_list_command(CLI::App& app) {
   const auto options = std::make_shared<ListOptions>();
   add_globs(parser, options->globs);
   add_json(parser, options->json);
+  add_libraries(parser, options->libraries);
+  read_variables(parser);
   return {parser, [options] { return execute(*options); }};
 }
 

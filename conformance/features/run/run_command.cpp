@@ -12,6 +12,7 @@ struct RunOptions {
   std::vector<std::string> globs;
   std::vector<std::string> excluded_globs;
   std::vector<std::string> traces;
+  std::vector<std::string> libraries;
   std::string folder;
   bool resume = false;
 };
@@ -75,22 +76,27 @@ ExitCode carry_out(const Plan& plan, const Expectations& expectations, const Tar
   return !finished && code != ExitCode::red ? ExitCode::unjudged : code;
 }
 
+ExitCode resume(const RunOptions& options, const CLI::App& parser, const RunCase& run_one) {
+  if (options.folder.empty()) fail("--resume needs --out");
+  const ResultsFolder folder{options.folder};
+  if (folder.is_bundle()) fail("{} is a bundle; finish it with certify --resume", options.folder);
+  const auto libraries = paths_of(folder.read_plan().libraries);
+  require_unchanged(parser, "--cases", paths_of(Installation::with_cases(options.libraries).libraries()) == libraries);
+  const Installation installation = Installation::with_cases(libraries);
+  const auto require_same = [&](const Plan& plan) {
+    require_same_options(parser, options, plan, installation, folder);
+  };
+  return resume_plan(folder, installation, require_same, [&](const Plan& plan, const Target& target) {
+    return carry_out(plan, stored_expectations(installation, folder, plan), target, folder, run_one);
+  });
+}
+
 ExitCode execute(RunOptions options, const CLI::App& parser, const RunCase& run_one, const ReplayMaker& maker) {
   refuse_other_variables(parser);
-  const Installation installation;
   options.asked.replays = maker.find(options.traces);
+  if (options.resume) return resume(options, parser, run_one);
   const Plan& asked = options.asked;
-  if (options.resume) {
-    if (options.folder.empty()) fail("--resume needs --out");
-    const ResultsFolder folder{options.folder};
-    if (folder.is_bundle()) fail("{} is a bundle; finish it with certify --resume", options.folder);
-    const auto require_same = [&](const Plan& plan) {
-      require_same_options(parser, options, plan, installation, folder);
-    };
-    return resume_plan(folder, installation, require_same, [&](const Plan& plan, const Target& target) {
-      return carry_out(plan, stored_expectations(installation, folder, plan), target, folder, run_one);
-    });
-  }
+  const Installation installation = Installation::with_cases(options.libraries);
   // All that can be refused is, before the GPU is touched or a folder is made.
   const auto all = with_replays(installation.cases(), asked);
   // The variable only ever adds cases, as it does under ctest.
@@ -130,6 +136,7 @@ Subcommand add_run_command(CLI::App& app, const RunCase& run_one, const ReplayMa
       ->allow_extra_args(false);
   add_text(parser, "--require", asked.required, "LIST", "Red without these: " + requirement_list);
   add_replays(parser, options->traces);
+  add_libraries(parser, options->libraries);
   add_profile(parser, asked);
   add_expected(parser, asked.expected);
   add_text(parser, "--out", options->folder, "DIR", "A new folder for the results (under ./ipc-cts-results)");

@@ -79,9 +79,11 @@ CUresult recorded_batch_of_values(CUstream stream, unsigned count, CUstreamBatch
     real = reinterpret_cast<decltype(&name)>(function);                         \
     return CTS_ENTRY_POINT(name, count, CTS_RECORDED(name, text, real.load())); \
   }
-// Hidden, or a preloaded library's own calls would come here too.
-#define CTS_HIDDEN __attribute__((visibility("hidden")))
-#define CTS_RECORD(name, text, count) CTS_INTERPOSER(CTS_HIDDEN, name, count, CTS_RECORDED(name, text, CTS_NEXT(name)))
+// Hidden, or a preloaded library's own calls would come here too. A library of cases is linked with --wrap.
+#define CTS_RECORD_BY(name, count, handler)                                   \
+  CTS_INTERPOSER(__attribute__((visibility("hidden"))), name, count, handler) \
+  extern "C" decltype(name) BOOST_PP_CAT(__wrap_, name) __attribute__((alias(BOOST_PP_STRINGIZE(name))));
+#define CTS_RECORD(name, text, count) CTS_RECORD_BY(name, count, CTS_RECORDED(name, text, CTS_NEXT(name)))
 // NOLINTEND(bugprone-macro-parentheses)
 
 void* recording_driver_function(const char* name, void* function) {
@@ -97,6 +99,6 @@ void* recording_driver_function(const char* name, void* function) {
 }  // namespace cts::calls
 
 CTS_FOR_EACH_CALL(CTS_RECORD, CTS_RUNTIME_CALLS)
-CTS_INTERPOSER(CTS_HIDDEN, cudaLaunchKernel, 6, cts::calls::recorded_launch)
-CTS_IN_CUDA_12_8(CTS_INTERPOSER(CTS_HIDDEN, cudaMemcpyBatchAsync, 9, cts::calls::recorded_batch_of_copies))
-CTS_IN_CUDA_13(CTS_INTERPOSER(CTS_HIDDEN, cudaMemcpyBatchAsync, 8, cts::calls::recorded_batch_of_copies))
+CTS_RECORD_BY(cudaLaunchKernel, 6, cts::calls::recorded_launch)
+CTS_IN_CUDA_12_8(CTS_RECORD_BY(cudaMemcpyBatchAsync, 9, cts::calls::recorded_batch_of_copies))
+CTS_IN_CUDA_13(CTS_RECORD_BY(cudaMemcpyBatchAsync, 8, cts::calls::recorded_batch_of_copies))

@@ -112,7 +112,10 @@ void require_exact_name(const std::string& key, const Toml& line, const std::vec
   const auto slash = key.find('/');
   if (slash == std::string::npos) line.refuse(fmt::format(R"(expected "case/check" in quotes, found "{}")", key));
   if (!is_replay(key) && find_case(cases, key.substr(0, slash)) == nullptr) {
-    line.refuse(fmt::format("there is no case named \"{}\"; names are exact, with no globs", key.substr(0, slash)));
+    line.refuse(
+        fmt::format("there is no case named \"{}\"; names are exact, with no globs, and a case of your own needs a run "
+                    "with --cases",
+                    key.substr(0, slash)));
   }
   if (key.find_first_of("*?") != std::string::npos) line.refuse("names are exact, with no globs");
 }

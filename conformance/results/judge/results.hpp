@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_set>
 
+#include "model/case_library.hpp"
 #include "results/diagnosis/diagnosis.hpp"
 #include "results/judge/affected_clients.hpp"
 #include "results/judge/coverage.hpp"
@@ -59,8 +60,10 @@ struct Plan {
   std::vector<std::string> launcher{};        // the command that starts each rank
   std::vector<std::string> bypassed{};        // the platform's layers that see no CUDA call, because of the simulator
   std::vector<CaseInfo> replays{};            // those of its cases that are made from traces
+  std::vector<CaseLibrary> libraries{};       // of the user's own cases, so that the run can be judged without them
 
   [[nodiscard]] const CaseInfo* case_named(const std::string& id, const std::vector<CaseInfo>& catalogue) const {
+    if (const CaseLibrary* library = library_with(libraries, id)) return find_case(library->cases, id);
     return find_case(is_replay(id) ? replays : catalogue, id);
   }
   [[nodiscard]] std::uint64_t seed_of(int number) const { return seed + static_cast<std::uint64_t>(number - 1); }

@@ -149,6 +149,7 @@ Plan Anonymiser::anonymous(Plan plan) {
   if (!plan.topology.empty()) plan.topology = "topology.txt";
   if (!plan.expected.empty()) plan.expected = "expected.toml";
   for (CaseInfo& replay : plan.replays) replay.source = "TRACE_DIR";
+  for (CaseLibrary& own : plan.libraries) own.path = "LIBRARY";
   std::string& kernel = plan.platform.host.kernel;
   kernel = kernel.substr(0, kernel.find_first_of("-+_"));  // Whoever builds a kernel chooses the rest.
   for (auto& [need, why] : plan.platform.lacks) why = without_names(why);

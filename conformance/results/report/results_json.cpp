@@ -111,6 +111,10 @@ Json summary_json(const Results& results) {
   if (!plan.excluded.empty()) json["excluded"] = plan.excluded;
   for (const CaseInfo& replay : plan.replays)
     json["replays"].push_back({{"id", replay.id}, {"trace", replay.source}, {"summary", replay.summary}});
+  for (const CaseLibrary& library : plan.libraries) {
+    Json& entry = json["case_libraries"].emplace_back(Json{{"path", library.path}, {"sha256", library.sha256}});
+    for (const CaseInfo& info : library.cases) entry["cases"].push_back(info.id);
+  }
   for (const Denial& one : results.unmet) json["unmet_requirements"].push_back(one.text);
   if (const auto& miss = results.near_miss)
     json["nearest_file"] = {{"file", miss->file}, {"differences", miss->differences}};

@@ -79,6 +79,8 @@ void print_heading(const Plan& plan, const Expectations& expectations, std::stri
   for (const auto& [label, value] : layer_fields(plan)) say(fmt::format("{}: {}\n", label, value));
   say(fmt::format("{} {}, {}\n", plan.exploring ? "Seed" : "Profile " + name_of(plan.profile) + ", seed", plan.seed,
                   expectations.file ? "judged against " + expectations.file->name : std::string{without_file}));
+  for (const CaseLibrary& library : plan.libraries)
+    say(fmt::format("{} of your own in {}\n", counted(library.cases.size(), "case"), library.path));
   for (const CaseInfo& replay : plan.replays) say(fmt::format("{}: {}\n", replay.id, replay.summary));
 }
 

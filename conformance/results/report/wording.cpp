@@ -192,6 +192,8 @@ std::string repeat_command(const Plan& plan, const std::string& case_id, int rep
                                     {"--expected", plan.expected}}) {
     if (!value.empty()) words.insert(words.end(), {flag, value});
   }
+  // The expected file may name the cases of any of them.
+  for (const CaseLibrary& library : plan.libraries) words.insert(words.end(), {"--cases", library.path});
   if (plan.timeout != (plan.exploring ? default_step_timeout : default_timeout))
     words.insert(words.end(), {"--timeout", fmt::format("{}", plan.timeout)});
   if (plan.disruptive) words.emplace_back("--disruptive");

@@ -10,7 +10,11 @@ namespace cts {
 
 class Installation {
  public:
-  Installation();
+  // With the user's own cases, as a plan has stored them. They win over any that a later release has given their ids.
+  explicit Installation(std::vector<CaseLibrary> libraries = {});
+
+  // With those in these files, to be run. Throws if one is from another release, or if an id is taken.
+  static Installation with_cases(const std::vector<std::string>& paths);
 
   [[nodiscard]] fs::path program() const { return root_ / "bin/ipc-cts"; }
   [[nodiscard]] fs::path rank_program() const { return root_ / "libexec/ipc-cts/ipc-cts-rank"; }
@@ -19,6 +23,8 @@ class Installation {
   [[nodiscard]] fs::path data(std::string_view name) const;
 
   [[nodiscard]] const std::vector<CaseInfo>& cases() const { return cases_; }
+  [[nodiscard]] const std::vector<CaseLibrary>& libraries() const { return libraries_; }
+  [[nodiscard]] std::string source_of(const CaseInfo& info) const;
   [[nodiscard]] std::vector<FaultInfo> faults() const { return read_faults(data("faults.json")); }
   [[nodiscard]] std::string program_hash() const;
 
@@ -40,6 +46,7 @@ class Installation {
  private:
   fs::path root_;
   std::vector<CaseInfo> cases_;
+  std::vector<CaseLibrary> libraries_;
 };
 
 std::string version();
