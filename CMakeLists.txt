@@ -32,6 +32,7 @@ include(cmake/dependencies.cmake)
 add_subdirectory(conformance)
 add_subdirectory(fixtures)
 include(cmake/layout.cmake)
+include(cmake/export.cmake)
 include(cmake/package.cmake)
 
 if(IPC_CTS_TESTS)

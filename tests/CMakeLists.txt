@@ -101,3 +101,8 @@ add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/readers.cpp)
 target_include_directories(fuzz_readers PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(fuzz_readers PRIVATE cts_features)
 target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
+
+# A test builds the example as a user would. This is for the linter.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../examples/layer/layer.cpp ../examples/layer/cases/*.cpp)
+add_library(example_layer OBJECT EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(example_layer PRIVATE cts_headers cts_cuda_headers)
