@@ -1,28 +1,29 @@
-# Runs doctor before a pod's work. Give both containers the same image, user, mounts and number of GPUs, since those are
-# what is being checked. The suite is unpacked in /opt/ipc-cts on the host.
+# Runs doctor before a pod's work. IMAGE is your own, with ipc-cts on its PATH, where the wheel and the .deb put it.
+# Give both containers the same image, user, mounts and number of GPUs, since those are what is being checked.
 apiVersion: v1
 kind: Pod
 metadata: { name: checked-work }
 spec:
   restartPolicy: Never
+  # The securityContexts are for the `restricted` Pod Security Standard. Use those that your work has.
+  securityContext: { runAsNonRoot: true, runAsUser: 1000, seccompProfile: { type: RuntimeDefault } }
   volumes:
-    - { name: suite, hostPath: { path: /opt/ipc-cts, type: Directory } }
     - { name: shm, emptyDir: { medium: Memory } }
   initContainers:
     - name: doctor
       image: IMAGE
-      # Only a finding stops the pod. If doctor cannot tell, its log says why.
-      command: [sh, -c, "/opt/ipc-cts/bin/ipc-cts doctor --for pytorch,nccl; test $? -ne 1"]
+      # Exit code 2 lets the work start: doctor could not tell, and its log says why. A missing program gives 127.
+      command: [sh, -c, "ipc-cts doctor --for pytorch,nccl; code=$?; [ $code = 2 ] || exit $code"]
       # So that `kubectl describe pod` shows the end of the report.
       terminationMessagePolicy: FallbackToLogsOnError
+      securityContext: &unprivileged { allowPrivilegeEscalation: false, capabilities: { drop: [ALL] } }
       resources: &gpus
         limits: { nvidia.com/gpu: 2 }
-      volumeMounts:
-        - { name: suite, mountPath: /opt/ipc-cts, readOnly: true }
+      volumeMounts: &mounts
         - { name: shm, mountPath: /dev/shm }
   containers:
     - name: work
       image: IMAGE
+      securityContext: *unprivileged
       resources: *gpus
-      volumeMounts:
-        - { name: shm, mountPath: /dev/shm }
+      volumeMounts: *mounts
