@@ -97,9 +97,12 @@ die() { echo "$2" >died; }
 logger() { echo "$*" >logged; }
 # shellcheck source=recipes/ipc_cts.nhc
 source suite/share/ipc-cts/recipes/ipc_cts.nhc
-export IPC_CTS_PROGRAM=$scratch/suite/bin/ipc-cts
+export IPC_CTS_PROGRAM=$scratch/suite/bin/ipc-cts ONLINE_NODE=node-mark-online
+IPC_CTS_PROGRAM=true expect_exit 0 check_ipc_cts
+[[ $ONLINE_NODE == node-mark-online ]] || fail "NHC would not return a healthy node to service"
 expect_exit 1 check_ipc_cts --sim n3.toml
 expect_lines died "CUDA does not start"
 printf 'format = 1\nlinks = ["X"]\nailment = "exclusive"\n' >n3.toml
 expect_exit 0 check_ipc_cts --sim n3.toml
 expect_lines logged "not checked: unknown"
+[[ $ONLINE_NODE == : ]] || fail "NHC would return an unchecked node to service"
