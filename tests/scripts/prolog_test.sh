@@ -106,3 +106,6 @@ printf 'format = 1\nlinks = ["X"]\nailment = "exclusive"\n' >n3.toml
 expect_exit 0 check_ipc_cts --sim n3.toml
 expect_lines logged "not checked: unknown"
 [[ $ONLINE_NODE == : ]] || fail "NHC would return an unchecked node to service"
+
+echo "node-problem-detector does not call a node healthy before doctor has answered"
+expect_lines suite/share/ipc-cts/recipes/node-problem-detector.json '"skip_initial_status": true'
