@@ -9,6 +9,7 @@ spec:
   securityContext: { runAsNonRoot: true, runAsUser: 1000, seccompProfile: { type: RuntimeDefault } }
   volumes:
     - { name: shm, emptyDir: { medium: Memory } }
+    - { name: tmp, emptyDir: {} } # doctor needs one, even under readOnlyRootFilesystem
   initContainers:
     - name: doctor
       image: IMAGE
@@ -21,6 +22,7 @@ spec:
         limits: { nvidia.com/gpu: 2 }
       volumeMounts: &mounts
         - { name: shm, mountPath: /dev/shm }
+        - { name: tmp, mountPath: /tmp }
   containers:
     - name: work
       image: IMAGE
