@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# recipes/slurm-prolog against a real Slurm, with simulated nodes on loopback.
+# recipes/slurm-prolog against a real Slurm, with simulated nodes on loopback. Then the other recipes' rules.
 # Usage: prolog_test.sh BUILD_FOLDER
 set -euo pipefail
 # shellcheck source=tests/scripts/slurm_cluster.sh
@@ -109,3 +109,21 @@ expect_lines logged "not checked: unknown"
 
 echo "node-problem-detector does not call a node healthy before doctor has answered"
 expect_lines suite/share/ipc-cts/recipes/node-problem-detector.json '"skip_initial_status": true'
+
+echo "The init container lets the work start only if doctor found nothing, or could not tell"
+init_command=$(sed -n 's/^ *command: \[sh, -c, "\(.*\)"\]$/\1/p' suite/share/ipc-cts/recipes/init-container.yaml)
+mkdir image
+init_container() { PATH=$scratch/image /bin/sh -c "$init_command"; }
+# image_runs COMMAND: what the image has for ipc-cts
+image_runs() {
+  printf '#!/bin/sh\n%s\n' "$1" >image/ipc-cts
+  chmod +x image/ipc-cts
+}
+expect_exit 127 init_container
+image_runs "exec suite/bin/ipc-cts \"\$@\" --sim n3.toml"
+expect_exit 0 init_container
+expect_lines output "^unknown: .*exclusive" # and not a wrong option
+for status in 0 1 137; do
+  image_runs "exit $status"
+  expect_exit "$status" init_container
+done
