@@ -86,7 +86,8 @@ file(STRINGS simulator/hostility_test.cpp lines REGEX "^TEST\\(")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS simulator/hostility_test.cpp)
 foreach(line IN LISTS lines)
   string(REGEX REPLACE "^TEST\\(([A-Za-z]+), ([A-Za-z]+)\\).*" "\\1.\\2" name "${line}")
-  add_test(NAME ${name} COMMAND ipc-cts exec --sim pcie-10 -- $<TARGET_FILE:simulator_tests> --gtest_filter=${name})
+  add_test(NAME ${name} COMMAND ipc-cts exec --sim pcie-10 --
+    ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:simulator_tests> --gtest_filter=${name})
   set_tests_properties(${name} PROPERTIES LABELS sanitize)
 endforeach()
 
