@@ -129,9 +129,18 @@ conda_packages() {
   done
 }
 
+# On Arm, CUDA 12 has one build for servers such as GH200 and GB200 and another for Jetsons. CUDA 13 has only the first.
+# arm_variant_for ROOT PACKAGE...
+arm_variant_for() {
+  [[ $(uname -m) == aarch64 && " ${*:2}" == *" cuda-version=12."* ]] || return 0
+  if [[ -e $1/dev/nvmap ]]; then echo 'arm-variant=*=tegra'; else echo 'arm-variant=*=sbsa'; fi
+}
+
 install_with_conda() {
-  local installer action=create
+  local installer action=create variant
   [[ -d $conda_prefix/conda-meta ]] && action=install
+  variant=$(arm_variant_for "" "$@")
+  set -- "$@" ${variant:+"$variant"}
   for installer in micromamba mamba conda; do
     has_command "$installer" || continue
     agrees_to "Installing from conda-forge into $conda_prefix: $*" || return 1

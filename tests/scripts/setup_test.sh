@@ -47,6 +47,29 @@ chmod +x "$scratch/bin/nvcc"
 expect "a toolkit that suits" "$(CUDACXX="$scratch/bin/nvcc" find_nvcc 12)" "$scratch/bin/nvcc"
 expect "a toolkit that is too new" "$(CUDACXX="$scratch/bin/nvcc" find_nvcc 11 || echo none)" none
 
+# conda_is_asked MACHINE COMMAND... prints what the command would install, one package a line.
+conda_is_asked() (
+  # shellcheck disable=SC2016 # for the new script to expand
+  printf '#!/bin/sh\nprintf "%%s\\n" "$@"\n' >"$scratch/bin/micromamba"
+  printf '#!/bin/sh\necho %s\n' "$1" >"$scratch/bin/uname"
+  chmod +x "$scratch"/bin/{micromamba,uname}
+  PATH="$scratch/bin:$PATH" build=$scratch "${@:2}" 2>/dev/null </dev/null | grep -e ^sysroot -e ^arm- | cut -d= -f1 | xargs
+)
+expect "CUDA 12 on x86-64" "$(conda_is_asked x86_64 install_toolkit 12.9)" sysroot_linux-64
+expect "CUDA 12 on Arm" "$(conda_is_asked aarch64 install_toolkit 12.9)" "sysroot_linux-aarch64 arm-variant"
+expect "CUDA 13 on Arm" "$(conda_is_asked aarch64 install_toolkit 13.0)" sysroot_linux-aarch64
+variant_on() (
+  # shellcheck disable=SC2317 # called by setup.sh
+  uname() { echo aarch64; }
+  arm_variant_for "$scratch/$1" cuda-cupti-dev cuda-version=12.9
+)
+expect "an Arm server" "$(variant_on broken)" 'arm-variant=*=sbsa'
+expect "a Jetson's CUDA" "$(variant_on jetson)" 'arm-variant=*=tegra'
+
+mkdir -p "$scratch/targets/sbsa-linux/include"
+touch "$scratch/targets/sbsa-linux/include/cupti_callbacks.h"
+expect "CUPTI in an Arm toolkit" "$(nvcc="$scratch/bin/nvcc" conda_is_asked aarch64 install_cupti)" ""
+
 # With no way to install, the script must print the exact list and fail.
 requirements+=("absent/header.hpp libabsent-dev absent")
 has_command() { [[ $1 != apt-get && $1 != *mamba && $1 != conda && $1 != nvidia-smi ]] && command -v "$1" >/dev/null; }
