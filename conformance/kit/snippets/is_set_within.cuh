@@ -2,5 +2,5 @@
 
 int is_set_within(volatile int* flag, int milliseconds) {
   while (*flag == 0 && milliseconds-- > 0) usleep(1000);
-  return *flag;
+  return __atomic_load_n(flag, __ATOMIC_ACQUIRE);
 }

@@ -1,3 +1,3 @@
 #pragma once
 
-void release(void* flag) { *(volatile long long*)flag = 1; }
+void release(void* flag) { __atomic_store_n((long long*)flag, 1, __ATOMIC_RELEASE); }

@@ -1,3 +1,3 @@
 #pragma once
 
-void set_flag(volatile int* flag) { *flag = 1; }
+void set_flag(volatile int* flag) { __atomic_store_n(flag, 1, __ATOMIC_RELEASE); }
