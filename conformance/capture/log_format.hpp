@@ -90,7 +90,7 @@ enum class Kind : std::uint16_t {
   stack,     // frames, and then Python's traceback; `object` counts the frames
 
   // `object` and `other` are the device and inode of /dev/shm, `size` is the user and `offset` the user's namespace,
-  // and `flags` is 1 under a seccomp filter.
+  // `flags` is 1 under a seccomp filter, and `count` is the bytes in a page, or 0 in older logs.
   surroundings,
 
   gpu = 10,  // `object` and `other` are its UUID

@@ -65,7 +65,12 @@ Entry surroundings() {
   const bool is_filtered =
       read(file.get(), status.data(), status.size() - 1) > 0 && std::strstr(status.data(), "Seccomp:\t2") != nullptr;
   return {{.kind = Kind::surroundings},
-          {.object = shm.st_dev, .other = shm.st_ino, .size = geteuid(), .offset = users.st_ino, .flags = is_filtered}};
+          {.object = shm.st_dev,
+           .other = shm.st_ino,
+           .size = geteuid(),
+           .offset = users.st_ino,
+           .flags = is_filtered,
+           .count = static_cast<Word>(getpagesize())}};
 }
 
 }  // namespace

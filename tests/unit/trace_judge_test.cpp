@@ -66,6 +66,12 @@ constexpr const char* scale = "_Z5scalePfPKf";    // (float*, const float*)
 constexpr const char* sloppy = "_Z5scalePfS_";    // (float*, float*)
 constexpr const char* barrier = "_Z7barrierPPj";  // (unsigned**)
 
+TEST_F(MadeUpTrace, ADmaBufMustBeAlignedToThePagesOfItsOwnHost) {
+  owner_->call(Kind::surroundings, {.count = 65536});
+  owner_->call(Kind::export_dma_buf, {.object = own, .size = 8192}, {}, 1);
+  EXPECT_EQ(found(), "error dma_buf.unaligned");
+}
+
 TEST_F(MadeUpTrace, AKernelThatCanWriteNowhereElseRacesWithARead) {
   launch(owner_, scale, {shared, own});
   peer_reads();

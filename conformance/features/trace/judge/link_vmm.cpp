@@ -4,8 +4,6 @@
 namespace cts::trace {
 namespace {
 
-constexpr Word smallest_page = 4096;
-
 // It is this on every GPU so far, and is used only to explain a call that has failed.
 bool is_off_granularity(Word bytes) { return bytes % rules::block_size != 0; }
 
@@ -91,7 +89,7 @@ void Linker::use_team(Team& team, const Physical* memory) {
 void Linker::use_addresses() {
   const Word address = fields().object;
   if (kind() == Kind::export_dma_buf) {
-    if (has_failed() && (address | fields().size) % smallest_page != 0) checker_.report(CallRule::dma_buf_unaligned);
+    if (has_failed() && (address | fields().size) % log().page_bytes != 0) checker_.report(CallRule::dma_buf_unaligned);
   } else if (kind() == Kind::reserve) {
     if (has_failed()) return is_off_granularity(fields().size) ? checker_.report(Rule::vmm_off_granularity) : void();
     const Bytes size = bytes(fields().size);

@@ -66,6 +66,7 @@ class Survey {
     const capture::Fields& fields = record.fields;
     if (kind == Kind::surroundings)
       log_.surroundings = {{fields.object, fields.other}, fields.size, fields.offset, fields.flags != 0};
+    if (kind == Kind::surroundings && fields.count != 0) log_.page_bytes = fields.count;
     if (kind == Kind::gpu && log_.gpus.size() < most_gpus) log_.gpus.push_back(uuid_in(record));
     if (kind > Kind::gpu) ++log_.calls;
     if (kind >= Kind::copy && kind < Kind::allocate) return;

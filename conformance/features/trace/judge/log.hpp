@@ -61,6 +61,7 @@ struct Log {
   capture::Identity identity{};
   capture::Progress progress{};
   std::optional<Surroundings> surroundings{};
+  Word page_bytes = 4096;
   std::vector<std::string> gpus{};  // that it can see, by their UUIDs
   bool is_running = false;
   std::string damage{};
