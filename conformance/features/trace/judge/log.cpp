@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstring>
 #include <map>
@@ -50,6 +51,7 @@ std::string read_header(Log& log) {
   log.identity = header.identity;
   log.identity.program.back() = log.identity.fault.back() = '\0';
   log.progress = header.progress;
+  std::atomic_thread_fence(std::memory_order_acquire);  // Its process may still run, and publishes `used` last.
   return "";
 }
 
