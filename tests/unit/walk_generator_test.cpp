@@ -13,6 +13,14 @@ TEST(WalkGenerator, ASeedGivesOneProgram) {
   EXPECT_NE(walk_of(5, platform, 2000), walk_of(6, platform, 2000));
 }
 
+// For check-arm. Take the number again, on x86-64, whenever the generator is meant to change.
+TEST(WalkGenerator, ASeedGivesTheSameProgramOnEveryProcessor) {
+  std::uint64_t hash = 0;
+  for (const Operation& op : walk_of(5, platform_with_everything(3), 12000))
+    hash = hash * 31 + static_cast<std::uint64_t>(op.process + op.stream + op.offset + op.size);
+  EXPECT_EQ(hash, 2328084604520248865U);
+}
+
 TEST(WalkGenerator, WalksAreLegalAndBoundedReachEverythingAndLeaveNoByteUnread) {
   const Platform platform = platform_with_everything(3);
   Coverage coverage;

@@ -121,7 +121,8 @@ void check_somewhere(ScenarioBuilder& builder) {
   const Extent extent = builder.rng.one_of(unchecked_runs(written)).extent;
   if (extent.size() == 0) return;
   const Extent widened{std::max<Bytes>(extent.begin - margin, 0), std::min(extent.end + margin, written.size)};
-  builder.try_add(read_operation(readable_view(builder, memory), with_few_runs(written, widened)));
+  const Extent checked = with_few_runs(written, widened);
+  builder.try_add(read_operation(readable_view(builder, memory), checked));
 }
 
 void check_all(ScenarioBuilder& builder, Id memory) {

@@ -37,7 +37,8 @@ void far_in_size(ScenarioBuilder& builder, Id process, MemoryKind kind) {
   for (Bytes offset = size - 4096; offset > block_size; offset /= 2) {
     const Key view = any_view_of(builder, memory);
     const Bytes begin = offset - builder.rng.between<Bytes>(0, 300);
-    write(builder, view, builder.some_stream(view.process), {begin, begin + builder.rng.between<Bytes>(1, 600)});
+    const Bytes end = begin + builder.rng.between<Bytes>(1, 600);
+    write(builder, view, builder.some_stream(view.process), {begin, end});
   }
   free_memory(builder, memory);
 }

@@ -37,7 +37,9 @@ Operations Generator::finish() {
   builder_.mix = mix_for(builder_.platform, builder_.rng);
   builder_.has_seen_overtaking = true;  // Each repetition would wait for it.
   for (const auto& [kind, weight] : all_memory_kinds(builder_.platform)) {
-    if (weight > 0) allocate_one(builder_, builder_.some_process(), kind, builder_.some_size(), true);
+    if (weight == 0) continue;
+    const Bytes size = builder_.some_size();
+    allocate_one(builder_, builder_.some_process(), kind, size, true);
   }
   for (int left = scenarios_of_a_cycle; left > 0; --left) follow_any();
   builder_.mix.by_driver_percent = 0;

@@ -1,4 +1,5 @@
 // The standard's distributions differ between libraries, and a seed must give the same program everywhere.
+// So no two arguments of a call may both draw: gcc takes them from the right on x86-64, and from the left on Arm.
 #pragma once
 
 #include <numeric>
