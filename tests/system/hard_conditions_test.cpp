@@ -75,6 +75,19 @@ TEST_F(SlowLimits, ALowDescriptorLimitIsRaisedOrNamedButNeverAFailure) {
   }
 }
 
+// vmm.sparse reserves 90 GiB there, and the simulator needs each address twice.
+TEST_F(SlowLimits, TheSimulatorMakesDoWithFewerAddressesOrSaysThatItCannot) {
+  const auto limited = [&](int gibibytes, const std::string& id) {
+    fs::remove_all(at("out"));
+    return execute({"sh", "-c", fmt::format("ulimit -v {}; exec \"$@\"", gibibytes << 20), "sh",
+                    real_root + "/bin/ipc-cts", "run", id, "--sim", "single", "--out", at("out")});
+  };
+  EXPECT_TRUE(ends(limited(300, "vmm.sparse"), 0));
+  EXPECT_TRUE(ends(limited(12, "memory.both_ways"), 0));
+  EXPECT_TRUE(ends(limited(12, "vmm.sparse"), 2, "the simulator does not implement this"));
+  EXPECT_TRUE(ends(execute({"grep", "-r", "ulimit -v", at("out/logs")}), 0));
+}
+
 TEST_F(SlowHardConditions, RunsTwiceAtOnceAsAnOrdinaryUserFromAReadOnlyPackageWithASmallShm) {
   ASSERT_TRUE(ends(execute({"cpack", "--config", real_root + "/CPackConfig.cmake", "-B", at("package")}), 0));
   fs::permissions(at(""), fs::perms::others_read | fs::perms::others_exec, fs::perm_options::add);
