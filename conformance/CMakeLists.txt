@@ -58,3 +58,6 @@ target_link_libraries(cts_rank INTERFACE gcc_s) # An exception cannot pass betwe
 target_link_options(cts_rank INTERFACE LINKER:--wrap=_exit,--wrap=raise) # see rank/launcher_monitor_end.cpp
 add_executable(ipc-cts-rank rank/main.cpp)
 target_link_libraries(ipc-cts-rank PRIVATE cts_rank cts_cases)
+# An installed tree has libcrypto only for the supervisor, so a rank must not need it.
+set_source_files_properties(base/sha256.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_options(ipc-cts-rank PRIVATE LINKER:--as-needed)
