@@ -8,9 +8,20 @@ set_target_properties(ipc-cts-rank PROPERTIES
   INSTALL_RPATH "$ORIGIN/../../lib/ipc-cts")
 set(layers ipc-cts-simulator ipc-cts-nvml ipc-cts-faults ipc-cts-trace-preload)
 set_target_properties(${layers} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/ipc-cts/fixtures")
+# It needs the simulator, which is preloaded under the runtime's name. auditwheel wants a file of that name.
+set_target_properties(ipc-cts-nvml PROPERTIES INSTALL_RPATH "$ORIGIN/..")
 
-install(TARGETS ipc-cts-rank DESTINATION libexec/ipc-cts)
-install(TARGETS ${layers} DESTINATION lib/ipc-cts/fixtures)
+# cts_install(<folder> <targets>...) installs them with no search path but their own. conda-forge's compiler adds its
+# folder, which may later be gone, or be somebody else's in /tmp.
+function(cts_install folder)
+  install(TARGETS ${ARGN} DESTINATION ${folder})
+  foreach(target IN LISTS ARGN)
+    install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${folder}/$<TARGET_FILE_NAME:${target}>\"
+      NEW_RPATH \"$<TARGET_PROPERTY:${target},INSTALL_RPATH>\")")
+  endforeach()
+endfunction()
+cts_install(libexec/ipc-cts ipc-cts-rank)
+cts_install(lib/ipc-cts/fixtures ${layers})
 get_target_property(cudart CUDA::cudart IMPORTED_LOCATION)
 file(REAL_PATH "${cudart}" cudart)
 install(FILES "${cudart}" DESTINATION lib/ipc-cts RENAME "${CUDART_SONAME}")
@@ -22,7 +33,7 @@ function(cts_bundle target place folder)
   file(RELATIVE_PATH way "/${place}" "/${folder}")
   set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${way}" BUILD_WITH_INSTALL_RPATH ON)
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags) # so that the path serves their own needs too
-  install(TARGETS ${target} DESTINATION ${place})
+  cts_install(${place} ${target})
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
   list(FILTER ARGN EXCLUDE REGEX "\\.a$")
   execute_process(COMMAND ldd ${ARGN} OUTPUT_VARIABLE needs COMMAND_ERROR_IS_FATAL ANY)
