@@ -144,7 +144,8 @@ install_with_conda() {
   for installer in micromamba mamba conda; do
     has_command "$installer" || continue
     agrees_to "Installing from conda-forge into $conda_prefix: $*" || return 1
-    "$installer" "$action" --yes --quiet --prefix "$conda_prefix" --override-channels --channel conda-forge "$@"
+    # conda is a Python program, and pip's PYTHONPATH would hide its modules.
+    PYTHONPATH='' "$installer" "$action" --yes --quiet --prefix "$conda_prefix" --override-channels --channel conda-forge "$@"
     return
   done
   return 1
