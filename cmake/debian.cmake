@@ -1,0 +1,10 @@
+# cpack reads this when it has laid out a package's files. Only the Debian package gets links in /usr/bin.
+if(CPACK_GENERATOR STREQUAL DEB)
+  set(root "${CPACK_TEMPORARY_DIRECTORY}")
+  set(bin "${CPACK_PACKAGING_INSTALL_PREFIX}/bin")
+  file(GLOB programs RELATIVE "${root}${bin}" "${root}${bin}/*")
+  file(MAKE_DIRECTORY "${root}/usr/bin")
+  foreach(program IN LISTS programs)
+    file(CREATE_LINK "${bin}/${program}" "${root}/usr/bin/${program}" SYMBOLIC)
+  endforeach()
+endif()
