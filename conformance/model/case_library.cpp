@@ -48,7 +48,6 @@ CaseLibrary read_case_library(const fs::path& path, const std::string& release) 
   }
   auto library = json_as<CaseLibrary>(json, path.string());
   library.path = fs::absolute(path).lexically_normal();
-  library.sha256 = sha256(bytes);
   return library;
 }
 

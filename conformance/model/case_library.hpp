@@ -14,7 +14,7 @@ struct CaseLibrary {
   std::vector<CaseInfo> cases{};
   std::map<std::string, std::string> files{};  // the text of its cases and its claims, by the names in their project
   std::string path{};
-  std::string sha256{};
+  std::string sha256{};  // The supervisor adds it, since a rank has no libcrypto.
 
   [[nodiscard]] std::map<std::string, Claim> claims() const;
 };

@@ -49,6 +49,7 @@ Installation Installation::with_cases(const std::vector<std::string>& paths) {
   std::vector<CaseLibrary> libraries;
   for (const auto& path : paths) {
     CaseLibrary library = read_case_library(path, release);
+    library.sha256 = sha256_of_file(path);
     if (!contains(paths_of(libraries), library.path)) libraries.push_back(std::move(library));
   }
   require_own_ids(libraries, bare);
