@@ -1,6 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
 
 project(ipc-cts VERSION 0.4.0 LANGUAGES CXX)
+
+# The headers and the runtime must be those of the compiler, and not of the first toolkit on PATH.
+if(IS_ABSOLUTE "${CMAKE_CUDA_COMPILER}" AND NOT CUDAToolkit_ROOT)
+  get_filename_component(CUDAToolkit_ROOT "${CMAKE_CUDA_COMPILER}/../.." ABSOLUTE)
+endif()
 find_package(CUDAToolkit 12.1 REQUIRED)
 
 if(NOT CMAKE_CUDA_COMPILER)
