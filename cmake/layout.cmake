@@ -60,7 +60,7 @@ foreach(folder conformance/claims conformance/clients expected fixtures/machines
   install(DIRECTORY "${folder}" DESTINATION share/ipc-cts)
 endforeach()
 
-foreach(name required-cases.toml checks-of-0.2.0.toml)
+foreach(name required-cases.toml checks-of-0.2.0.toml explanations.toml)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/conformance/${name}" "${share}/${name}" SYMBOLIC)
   install(FILES conformance/${name} DESTINATION share/ipc-cts)
 endforeach()
@@ -78,15 +78,18 @@ add_custom_target(revision ALL COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SO
   "-DRELEASE=${PROJECT_VERSION} for CUDA ${CUDAToolkit_VERSION_MAJOR}" -P "${PROJECT_SOURCE_DIR}/cmake/revision.cmake" VERBATIM)
 install(FILES "${share}/revision" "${share}/release" DESTINATION share/ipc-cts)
 
-# The supervisor links neither the cases nor the faults, and reads what they declare from these.
+# The supervisor links neither the cases, the faults nor the runtime, and reads what they declare from these.
 add_custom_command(OUTPUT "${share}/cases.json"
   COMMAND ipc-cts-rank catalogue "${PROJECT_SOURCE_DIR}" "${share}/cases.json"
   DEPENDS ipc-cts-rank VERBATIM)
 add_custom_command(OUTPUT "${share}/faults.json"
   COMMAND ipc-cts-rank faults $<TARGET_FILE:ipc-cts-faults> "${share}/faults.json"
   DEPENDS ipc-cts-rank ipc-cts-faults VERBATIM)
-add_custom_target(catalogues ALL DEPENDS "${share}/cases.json" "${share}/faults.json")
-install(FILES "${share}/cases.json" "${share}/faults.json" DESTINATION share/ipc-cts)
+add_custom_command(OUTPUT "${share}/errors.json"
+  COMMAND ipc-cts-rank errors "${share}/errors.json"
+  DEPENDS ipc-cts-rank VERBATIM)
+add_custom_target(catalogues ALL DEPENDS "${share}/cases.json" "${share}/faults.json" "${share}/errors.json")
+install(FILES "${share}/cases.json" "${share}/faults.json" "${share}/errors.json" DESTINATION share/ipc-cts)
 
 # ctest at the root of either tree runs the suite. The project's own tests are in the build tree's tests folder.
 configure_file(ctest_scripts/discover.cmake "${PROJECT_BINARY_DIR}/CTestTestfile.cmake" COPYONLY)

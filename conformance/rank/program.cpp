@@ -69,6 +69,16 @@ void write_faults(const char* layer, const fs::path& file) {
   write_file(file, to_document({{"format", 1}, {"faults", faults}}));
 }
 
+// So that `explain` knows an error by its text where there is no toolkit.
+void write_error_texts(const fs::path& file) {
+  std::map<int, std::string> texts;
+  for (int number = cudaSuccess; number <= cudaErrorUnknown; ++number) {
+    const auto error = static_cast<cudaError_t>(number);
+    if (std::string_view{cudaGetErrorName(error)}.starts_with("cuda")) texts[number] = cudaGetErrorString(error);
+  }
+  write_file(file, to_document({{"format", 1}, {"texts", texts}}));
+}
+
 // The answer is one line, because a preloaded library may print too.
 void answer_probe(bool is_wsl) {
   Json answer;
@@ -131,6 +141,8 @@ int run_rank_program(int count, char** words) try {
     write_file(words[5], describe_library(words[2], words[3], words[4], arguments.subspan(6)));
   } else if (mode == "faults" && count == 4) {
     write_faults(words[2], words[3]);
+  } else if (mode == "errors" && count == 3) {
+    write_error_texts(words[2]);
   } else if (mode == "ping") {
     loaded_layers();
   } else {

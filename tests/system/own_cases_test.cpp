@@ -65,6 +65,8 @@ class SlowOwnCases : public WithScratch {
     const Environment both{{"IPC_CTS_CASES", library_ + ":" + at("a layer/build/libmore.so")}};
     EXPECT_TRUE(ends(suite({"list", "cap.*", "more.*"}, both), 0, "It throws."));
     EXPECT_TRUE(ends(suite({"explain", "cap.enforced"}, both), 0, "The layer's manual"));
+    EXPECT_TRUE(ends(suite({"explain", "cap.refuses_more"}, both), 0,
+                     "ipc-cts run cap.refuses_more --cases " + shell_word(library_)));
     EXPECT_TRUE(ends(suite({"faults", "cap.largest_is_shared"}, both), 0, "caught      cap.largest_is_shared"));
     EXPECT_TRUE(ends(suite({"certify", "--out", at("bundle")}, both), 2, "certify takes no --cases"));
     EXPECT_TRUE(ends(suite({"certify", "--out", at("bundle"), "--cases", library_}), 2, "not expected"));

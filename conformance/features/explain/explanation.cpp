@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "results/report/client_wording.hpp"
-#include "results/report/terminal.hpp"
 #include "toolkit/audit.hpp"
 
 namespace cts {
@@ -10,7 +9,8 @@ namespace {
 
 class Explainer {
  public:
-  explicit Explainer(const Knowledge& known) : known_(known), claims_(known.expectations.claims) {}
+  Explainer(const Knowledge& known, ScreenAnswer& answer)
+      : known_(known), claims_(known.expectations.claims), answer_(answer) {}
 
   void of_call(const std::string& function) const {
     Lines ids;
@@ -18,28 +18,31 @@ class Explainer {
       const auto cites_it = [&](const Citation& citation) { return citation.function == function; };
       if (std::ranges::any_of(claim.citations, cites_it)) ids.push_back(id);
     }
-    print_header(known_.toolkit ? known_.toolkit->sentences(function) : Lines{});
-    print_rules({function});
+    add_measured(function, known_, answer_);
+    add_errors_of(function, known_, answer_);
+    answer_.next_step(trace_step);
+    add_header(known_.toolkit ? known_.toolkit->sentences(function) : Lines{});
+    add_rules({function});
     section("What the suite checks",
             ids.empty() ? Lines{"No claim cites this call's documentation."} : with_cases(ids));
     if (known_.callers.contains(function))
       section("Cases that call it", {joined_briefly(known_.callers.at(function), most_cases)});
-    section(recorded_title, recorded_for_claims(ids, known_));
-    print_clients(ids);
+    if (answer_.is_verbose()) section(recorded_title, recorded_for_claims(ids, known_));
+    add_clients(ids);
   }
 
-  // The runtime and the driver have two names for one number.
-  void of_error(const std::string& name) const {
-    const auto& codes = known_.error_codes;
-    const auto code = std::ranges::find(codes, name, &ErrorCode::name);
-    Lines names{name};
+  void of_error(const CudaError& error, const Occasion& occasion) const {
+    add_causes(error, occasion, known_, answer_);
+    if (!occasion.call.empty()) add_measured(occasion.call, known_, answer_);
+    answer_.next_step(trace_step);
+    answer_.next_step("To see what works on this machine: ipc-cts doctor");
+    if (!answer_.is_verbose()) return;
+    const Lines& names = error.names;
     Lines meanings;
-    for (const ErrorCode& one : codes) {
-      if (code == codes.end() || one.number != code->number) continue;
-      add_once(names, one.name);
-      meanings.push_back(fmt::format("{} ({}): {}", one.name, one.number, one.meaning));
+    for (const ErrorCode& one : known_.error_codes) {
+      if (one.number == error.number) meanings.push_back(fmt::format("{} ({}): {}", one.name, one.number, one.meaning));
     }
-    print_header(meanings);
+    add_header(meanings);
     section("Where it has been seen on real platforms", recorded_for_errors(names, known_));
     Lines situations;
     for (const auto& one : names) {
@@ -47,38 +50,39 @@ class Explainer {
         add_once(situations, id + ". " + find_case(known_.cases, id)->summary);
     }
     section("Cases that look for it", situations);
-    section("To see what works on this machine", {"ipc-cts doctor"});
   }
 
   void of_case(const CaseInfo& info) const {
     Lines needs;
     for (const Need need : info.all_needs()) needs.push_back(name_of(need));
-    say(fmt::format("  {}\n  Profile {}; needs {}; in {}\n  ipc-cts run {}{}\n", info.summary, name_of(info.profile),
-                    needs.empty() ? "only a GPU" : joined(needs), info.source, info.id,
-                    info.disruptive ? " --disruptive" : ""));
+    section("", {info.summary, fmt::format("Profile {}; needs {}; in {}", name_of(info.profile),
+                                           needs.empty() ? "only a GPU" : joined(needs), info.source)});
+    const CaseLibrary* library = library_with(known_.libraries, info.id);
+    answer_.next_step(fmt::format("ipc-cts run {}{}{}", info.id, info.disruptive ? " --disruptive" : "",
+                                  library == nullptr ? "" : " --cases " + shell_word(library->path)));
     Lines lines;
     for (const auto& id : info.claims) lines.push_back(summary_of(claims_.find(id)));
     section("What it checks",
             lines.empty() ? Lines{"Nothing: it observes what the documentation leaves open."} : lines);
-    print_documentation(info.claims);
+    add_documentation(info.claims);
     section(recorded_title, recorded_for_case(info, known_));
-    print_clients(info.claims);
+    add_clients(info.claims);
   }
 
   void of_claim(const Claim& claim) const {
-    say(fmt::format("  {}\n  Kind: {}. Source: {}\n", claim.says, name_of(claim.kind), claim.source()));
-    print_documentation({claim.id});
+    section("", {claim.says, fmt::format("Kind: {}. Source: {}", name_of(claim.kind), claim.source())});
+    add_documentation({claim.id});
     section("Cases that check it", {joined(cases_checking(claim.id))});
     section(recorded_title, recorded_for_claims({claim.id}, known_));
-    print_clients({claim.id});
+    add_clients({claim.id});
   }
 
-  static void of_rule(const CallerRule& rule) {
+  void of_rule(const CallerRule& rule) const {
     static const std::map<RuleKind, std::string> meanings{
         {RuleKind::forbidden, "The documentation rules this out, or calls the result undefined."},
         {RuleKind::undocumented, "It may work, but the documentation does not promise that."},
         {RuleKind::advisory, "It breaks no rule of the documentation."}};
-    say(fmt::format("  {}\n  Kind: {}. {}\n", rule.says, name_of(rule.kind), meanings.at(rule.kind)));
+    section("", {rule.says, fmt::format("Kind: {}. {}", name_of(rule.kind), meanings.at(rule.kind))});
     section("Calls that it is about", {rule.calls.empty() ? "Any that is given such an object." : joined(rule.calls)});
     section("In a trace",
             {rule.unseen.empty() ? fmt::format("`ipc-cts trace` finds it. Severity: {}.", name_of(rule.severity))
@@ -86,8 +90,15 @@ class Explainer {
   }
 
   void of_client(const Client& client) const {
-    say(fmt::format("  {}, {}. This is from its source, and no case runs it.\n", client.title, client.repository));
-    if (!client.uses.empty()) say("  On several GPUs it also needs what these do: " + joined(client.uses) + "\n");
+    section("",
+            {fmt::format("{}, {}. This is from its source, and no case runs it.", client.title, client.repository)});
+    if (!client.uses.empty()) section("", {"On several GPUs it also needs what these do: " + joined(client.uses)});
+    answer_.next_step("To check this machine: ipc-cts doctor --for " + client.name);
+    if (!answer_.is_verbose()) {
+      Lines features;
+      for (const Feature& feature : client.features) features.push_back(feature.name + ": " + avoidance_text(feature));
+      return section("What it uses", features);
+    }
     Lines ids;
     for (const Feature& feature : client.features) {
       Lines lines = with_cases(feature.claims);
@@ -97,18 +108,15 @@ class Explainer {
       for (const auto& id : feature.claims) add_once(ids, id);
     }
     section(recorded_title, recorded_for_claims(ids, known_));
-    section("To check this machine", {"ipc-cts doctor --for " + client.name});
   }
 
  private:
   using Lines = std::vector<std::string>;
   static constexpr std::size_t most_cases = 12;
   static constexpr const char* recorded_title = "What real platforms did";
+  static constexpr const char* trace_step = "To find a mistake in your program: ipc-cts trace -- COMMAND";
 
-  static void section(const std::string& title, const Lines& lines) {
-    if (!lines.empty()) say("\n" + title + "\n", Colour::bold);
-    for (const auto& line : lines) say("  " + line + "\n");
-  }
+  void section(const std::string& title, const Lines& lines) const { answer_.section(title, lines); }
 
   static std::string summary_of(const Claim& claim) {
     return fmt::format("{}: {}{}", claim.id, claim.says,
@@ -127,17 +135,17 @@ class Explainer {
     constexpr std::size_t most_named = 4;
     Lines lines;
     for (const auto& id : ids)
-      lines.insert(lines.end(),
-                   {summary_of(claims_.find(id)), "  cases: " + joined_briefly(cases_checking(id), most_named)});
+      lines.push_back(summary_of(claims_.find(id)) + "\n  cases: " + joined_briefly(cases_checking(id), most_named));
     return lines;
   }
 
-  void print_header(const Lines& sentences) const {
+  void add_header(const Lines& sentences) const {
+    if (!answer_.is_verbose()) return;
     if (known_.toolkit) return section("From the headers of CUDA " + known_.toolkit->version(), sentences);
-    say("\nNo CUDA toolkit was found, so nothing is quoted. Name one with --toolkit DIR.\n", Colour::dim);
+    section("From CUDA's headers", {"No CUDA toolkit was found, so nothing is quoted. Name one with --toolkit DIR."});
   }
 
-  void print_rules(const Lines& functions) const {
+  void add_rules(const Lines& functions) const {
     Lines lines;
     for (const auto& [id, rule] : claims_.rules) {
       if (std::ranges::find_first_of(rule.calls, functions) != rule.calls.end())
@@ -147,7 +155,8 @@ class Explainer {
     section("What the caller must and must not do, in our words", lines);
   }
 
-  void print_documentation(const Lines& ids) const {
+  void add_documentation(const Lines& ids) const {
+    if (!answer_.is_verbose()) return;
     Lines functions;
     Lines quoted;
     for (const auto& id : ids) {
@@ -157,11 +166,11 @@ class Explainer {
            known_.toolkit ? quotations(claim, *known_.toolkit) : std::vector<SentenceAudit>{})
         add_once(quoted, found.citation.function + ": " + found.text);
     }
-    if (!functions.empty()) print_header(quoted);
-    print_rules(functions);
+    if (!functions.empty()) add_header(quoted);
+    add_rules(functions);
   }
 
-  void print_clients(const Lines& ids) const {
+  void add_clients(const Lines& ids) const {
     Lines titles;
     for (const Client& client : known_.expectations.clients) {
       for (const Feature& feature : client.features) {
@@ -173,23 +182,31 @@ class Explainer {
 
   const Knowledge& known_;
   const Claims& claims_;
+  ScreenAnswer& answer_;
 };
 
-}  // namespace
-
-void print_explanation(const Subject& subject, const Knowledge& known) {
-  say(fmt::format("{} ({})\n", subject.name, name_of(subject.topic)), Colour::bold);
-  const Explainer explainer{known};
+void add_subject(const Subject& subject, const Occasion& occasion, const Knowledge& known, ScreenAnswer& answer) {
+  if (subject.topic != Topic::error) answer.heading(fmt::format("{} ({})", subject.name, name_of(subject.topic)));
+  const Explainer explainer{known, answer};
   const auto& clients = known.expectations.clients;
   const auto is_it = [&](const Client& client) { return client.name == subject.name; };
   switch (subject.topic) {
     case Topic::call: return explainer.of_call(subject.name);
-    case Topic::error: return explainer.of_error(subject.name);
+    case Topic::error: return explainer.of_error(*known.error_named(subject.name), occasion);
     case Topic::test_case: return explainer.of_case(*find_case(known.cases, subject.name));
     case Topic::claim: return explainer.of_claim(known.expectations.claims.find(subject.name));
-    case Topic::rule: return Explainer::of_rule(known.expectations.claims.rules.at(subject.name));
+    case Topic::rule: return explainer.of_rule(known.expectations.claims.rules.at(subject.name));
     case Topic::client: return explainer.of_client(*std::ranges::find_if(clients, is_it));
   }
+}
+
+}  // namespace
+
+void print_explanation(const std::vector<Subject>& subjects, const Occasion& occasion, const Knowledge& known,
+                       AnswerLength length) {
+  ScreenAnswer answer{length};
+  for (const Subject& subject : subjects) add_subject(subject, occasion, known, answer);
+  answer.print();
 }
 
 }  // namespace cts

@@ -1,10 +1,23 @@
 #pragma once
 
+#include "features/explain/answer.hpp"
 #include "features/explain/knowledge.hpp"
 
 namespace cts {
 
-void print_explanation(const Subject& subject, const Knowledge& known);
+// Where an error came up. Either may be empty.
+struct Occasion {
+  std::string call{};
+  std::string line{};  // as it was pasted
+};
+
+// Several subjects may have one name.
+void print_explanation(const std::vector<Subject>& subjects, const Occasion& occasion, const Knowledge& known,
+                       AnswerLength length);
+
+void add_causes(const CudaError& error, const Occasion& occasion, const Knowledge& known, ScreenAnswer& answer);
+void add_measured(const std::string& call, const Knowledge& known, ScreenAnswer& answer);
+void add_errors_of(const std::string& call, const Knowledge& known, ScreenAnswer& answer);
 
 // What the expected files of real platforms say, in words. Platforms that say the same share their lines.
 

@@ -1,5 +1,7 @@
 #include "features/explain/knowledge.hpp"
 
+#include <strings.h>
+
 #include <cctype>
 #include <numeric>
 
@@ -56,9 +58,6 @@ std::size_t edit_distance(const std::string& one, const std::string& other) {
 
 std::set<Subject> subjects_in(const Knowledge& known) {
   std::set<Subject> subjects;
-  const auto add_errors = [&](std::string_view text) {
-    for (const auto& name : errors_named_in(text)) subjects.insert({Topic::error, name});
-  };
   for (const CaseInfo& info : known.cases) subjects.insert({Topic::test_case, info.id});
   for (const Client& client : known.expectations.clients) subjects.insert({Topic::client, client.name});
   for (const auto& [function, ids] : known.callers) subjects.insert({Topic::call, function});
@@ -70,15 +69,26 @@ std::set<Subject> subjects_in(const Knowledge& known) {
     subjects.insert({Topic::claim, id});
     for (const Citation& citation : claim.citations) subjects.insert({Topic::call, citation.function});
   }
-  for (const auto& [error, ids] : known.expecters) subjects.insert({Topic::error, error});
-  for (const ErrorCode& code : known.error_codes) subjects.insert({Topic::error, code.name});
-  for (const ExpectedFile& file : known.hardware) {
-    for (const auto& [key, line] : file.lines) add_errors(line.value);
+  for (const CudaError& error : known.errors) {
+    for (const auto& name : error.names) subjects.insert({Topic::error, name});
   }
+  for (const ErrorCause& cause : known.explanations.causes) {
+    for (const ErrorEvidence& one : cause.evidence) subjects.insert({Topic::call, one.call});
+  }
+  for (const MeasuredFact& fact : known.explanations.measured) {
+    for (const auto& call : fact.calls) subjects.insert({Topic::call, call});
+  }
+  subjects.erase({Topic::call, ""});
   return subjects;
 }
 
 }  // namespace
+
+std::vector<std::string> names_in(std::string_view text) {
+  std::vector<std::string> names;
+  for (Identifier& word : identifiers_in(text)) names.push_back(std::move(word.name));
+  return names;
+}
 
 std::vector<std::string> errors_named_in(std::string_view text) {
   std::vector<std::string> names;
@@ -90,8 +100,18 @@ std::vector<std::string> errors_named_in(std::string_view text) {
 }
 
 Knowledge::Knowledge(const Installation& installation, std::optional<Toolkit> headers)
-    : cases(installation.cases()), expectations(installation.expectations()), toolkit(std::move(headers)) {
+    : cases(installation.cases()),
+      libraries(installation.libraries()),
+      expectations(installation.expectations()),
+      toolkit(std::move(headers)),
+      errors(read_cuda_errors(installation.data("errors.json"))) {
   if (toolkit) error_codes = toolkit->error_codes();
+  for (const ErrorCode& code : error_codes) {  // The toolkit may be newer than the one that the suite was built with.
+    const int number = static_cast<int>(code.number);
+    auto error = std::ranges::find(errors, number, &CudaError::number);
+    if (error == errors.end()) error = errors.insert(error, {number});
+    add_once(error->names, code.name);
+  }
   hardware = read_expected_files(installation.data("expected"), cases, expectations.deviations);
   std::erase_if(hardware, [](const ExpectedFile& file) { return !file.simulated.empty(); });
   for (ExpectedFile& file : hardware) {
@@ -102,7 +122,21 @@ Knowledge::Knowledge(const Installation& installation, std::optional<Toolkit> he
     for (const auto& function : functions_called_in(text)) callers[function].push_back(info.id);
     for (const auto& error : errors_named_in(text)) expecters[error].push_back(info.id);
   }
+  explanations = read_explanations(installation.data("explanations.toml"), *this);
   subjects = subjects_in(*this);
+}
+
+const CudaError* Knowledge::error_named(const std::string& name) const {
+  const auto is_it = [&](const std::string& one) { return strcasecmp(one.c_str(), name.c_str()) == 0; };
+  for (const CudaError& error : errors) {
+    if (std::ranges::any_of(error.names, is_it)) return &error;
+  }
+  return nullptr;
+}
+
+const CudaError* Knowledge::error_numbered(int number) const {
+  const auto error = std::ranges::find(errors, number, &CudaError::number);
+  return error == errors.end() ? nullptr : &*error;
 }
 
 std::vector<Subject> Knowledge::subjects_named(const std::string& name) const {

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "results/storage/installation.hpp"
+#include "features/explain/error_causes.hpp"
 
 namespace cts {
 
@@ -25,15 +25,25 @@ struct Knowledge {
   // The nearest first.
   [[nodiscard]] std::vector<Subject> subjects_like(const std::string& name) const;
 
+  // Null if there is none.
+  [[nodiscard]] const CudaError* error_named(const std::string& name) const;
+  [[nodiscard]] const CudaError* error_numbered(int number) const;
+
   std::vector<CaseInfo> cases;
+  std::vector<CaseLibrary> libraries;
   Expectations expectations;
   std::optional<Toolkit> toolkit;
-  std::vector<ErrorCode> error_codes{};
+  std::vector<CudaError> errors;
+  Explanations explanations{};
+  std::vector<ErrorCode> error_codes{};                         // with what the toolkit's headers say of each
   std::vector<ExpectedFile> hardware{};                         // A simulated machine's file is no evidence.
   std::map<std::string, std::vector<std::string>> callers{};    // by function: the cases whose own files call it
   std::map<std::string, std::vector<std::string>> expecters{};  // by error: those whose own files name it
   std::set<Subject> subjects{};
 };
+
+// Each run of letters, digits and underscores.
+std::vector<std::string> names_in(std::string_view text);
 
 // The names of CUDA's errors that stand in the text.
 std::vector<std::string> errors_named_in(std::string_view text);

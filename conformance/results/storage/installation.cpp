@@ -34,10 +34,8 @@ void require_own_ids(const std::vector<CaseLibrary>& libraries, const Installati
 
 }  // namespace
 
-Installation::Installation(std::vector<CaseLibrary> libraries)
-    : root_(fs::read_symlink("/proc/self/exe").parent_path().parent_path()),
-      cases_(read_catalogue(data("cases.json"))),
-      libraries_(std::move(libraries)) {
+Installation::Installation(std::vector<CaseLibrary> libraries, fs::path root)
+    : root_(std::move(root)), cases_(read_catalogue(data("cases.json"))), libraries_(std::move(libraries)) {
   std::erase_if(cases_, [&](const CaseInfo& info) { return library_with(libraries_, info.id) != nullptr; });
   for (const CaseLibrary& library : libraries_) cases_.insert(cases_.end(), library.cases.begin(), library.cases.end());
 }

@@ -11,7 +11,7 @@ namespace cts {
 class Installation {
  public:
   // With the user's own cases, as a plan has stored them. They win over any that a later release has given their ids.
-  explicit Installation(std::vector<CaseLibrary> libraries = {});
+  explicit Installation(std::vector<CaseLibrary> libraries = {}, fs::path root = own_root());
 
   // With those in these files, to be run. Throws if one is from another release, or if an id is taken.
   static Installation with_cases(const std::vector<std::string>& paths);
@@ -44,6 +44,8 @@ class Installation {
   void match_file(Expectations& expectations, const Plan& plan) const;
 
  private:
+  static fs::path own_root() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }
+
   fs::path root_;
   std::vector<CaseInfo> cases_;
   std::vector<CaseLibrary> libraries_;
