@@ -82,7 +82,7 @@ inline CLI::Option* add_launcher(CLI::App& parser, std::vector<std::string>& lau
                                "expected a command and its arguments, with closed quotes and no unset variable. Put "
                                "pipes, redirections and substitutions in a script"};
   };
-  return parser.add_option_function<std::string>("--launcher", set, "Start each rank with this command in front")
+  return parser.add_option_function<std::string>("--launcher", set, "Start each process with this command in front")
       ->type_name("'COMMAND ARG...'");
 }
 

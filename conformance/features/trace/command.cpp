@@ -148,7 +148,7 @@ Subcommand add_trace_command(CLI::App& app) {
   CLI::App& parser = *app.add_subcommand("trace", "Run your own program, and find its mistakes in sharing");
   const auto options = std::make_shared<trace::TraceOptions>();
   CLI::Option* out =
-      add_text(parser, "--out", options->out, "DIR", "The folder for the trace, which a job's ranks may share");
+      add_text(parser, "--out", options->out, "DIR", "The folder for the trace, which a job's processes may share");
   add_machine(parser, options->asked);
   add_fault(parser, options->asked);
   add_text(parser, "--suppress", options->suppress, "FILE", "Accept the findings that this TOML file lists");
