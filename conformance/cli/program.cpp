@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "cli/exit_codes.hpp"
 #include "features/commands.hpp"
 #include "features/explore/exploration.hpp"
 #include "results/report/terminal.hpp"
@@ -36,34 +37,37 @@ void run_case_or_walk(const CaseInfo& info, int repeat, const Plan& plan, const 
   run_walks(info, repeat, plan, target, folder);
 }
 
+// --help lists them in this order.
+std::vector<Subcommand> add_commands(CLI::App& app, const std::vector<std::string>& line) {
+  const ReplayMaker replays{find_replays, make_replay};
+  std::vector<Subcommand> commands;
+  const auto group = [&](const char* title, std::initializer_list<Subcommand> members) {
+    for (const Subcommand& command : members) {
+      command.parser.group(title);
+      command.parser.footer("Exit codes:\n  " + joined(exit_code_lines(command.parser.get_name()), "\n  "));
+      commands.push_back(command);
+    }
+  };
+  group("Check a node, your program or the driver",
+        {add_doctor_command(app), add_trace_command(app), add_run_command(app, run_case_or_walk, replays)});
+  group("Understand and report a result", {add_explain_command(app), add_judge_command(app, judge_if_traces),
+                                           add_report_command(app, report_if_trace), add_share_command(app)});
+  group("Look further", {add_pair_command(app), add_explore_command(app), add_exec_command(app),
+                         add_platform_command(app), add_list_command(app)});
+  group("Keep baselines, and accept machines", {add_record_command(app), add_compare_command(app, assess_bundle),
+                                                add_certify_command(app, line), add_verify_command(app)});
+  group("For contributors", {add_faults_command(app, run_case_or_walk), add_claims_command(app)});
+  commands.push_back(add_ctest_command(app, run_case_or_walk, replays));
+  return commands;
+}
+
 ExitCode run_command_line(int count, char** words) {
   const std::vector<std::string> line{words, words + count};
   CLI::App app{"The conformance suite for CUDA inter-process sharing and peer access.", "ipc-cts"};
   app.set_version_flag("--version", "ipc-cts " + version());
-  app.footer("Exit codes: 0 green, 1 red, 2 could not judge, 77 every selected case is unsupported.");
   app.require_subcommand(0, 1);
-  const ReplayMaker replays{find_replays, make_replay};
-  const std::array commands{
-      add_doctor_command(app),
-      add_trace_command(app),
-      add_run_command(app, run_case_or_walk, replays),
-      add_platform_command(app),
-      add_faults_command(app, run_case_or_walk),
-      add_pair_command(app),
-      add_exec_command(app),
-      add_ctest_command(app, run_case_or_walk, replays),
-      add_explore_command(app),
-      add_list_command(app),
-      add_record_command(app),
-      add_judge_command(app, judge_if_traces),
-      add_explain_command(app),
-      add_claims_command(app),
-      add_report_command(app, report_if_trace),
-      add_share_command(app),
-      add_certify_command(app, line),
-      add_verify_command(app),
-      add_compare_command(app, assess_bundle),
-  };
+  const std::vector<Subcommand> commands = add_commands(app, line);
+  app.footer("`ipc-cts COMMAND --help` gives a command's options and exit codes.");
   const Subcommand* chosen = nullptr;
   // With this kind of callback, CLI11 reads only the variables of the command that is named.
   for (const Subcommand& command : commands) command.parser.parse_complete_callback([&] { chosen = &command; });

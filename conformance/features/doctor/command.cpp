@@ -49,7 +49,6 @@ ExitCode execute(DoctorOptions options, const CLI::App& parser) {
 Subcommand add_doctor_command(CLI::App& app) {
   CLI::App& parser =
       *app.add_subcommand("doctor", "Say whether NCCL, PyTorch and others would work here, and if not, why");
-  parser.footer("Exit codes: 0 works, 1 degraded or broken, 2 unknown. With --format nagios: 0, 1, 2 and 3.");
   const auto options = std::make_shared<DoctorOptions>();
   DoctorRequest& request = options->request;
   request.asked.timeout = 30;

@@ -161,7 +161,6 @@ Subcommand add_trace_command(CLI::App& app) {
       ->needs(out)
       ->excludes("--sim", "--fault");
   parser.add_option("COMMAND", options->words, "The command and its arguments, after --");
-  parser.footer("Exit codes: 1 for an error or a warning, 2 if the trace is incomplete, and else the command's own.");
   return {parser, [options] { return trace::execute(*options); }, AnswerIs::in_files};
 }
 
