@@ -91,6 +91,19 @@ add_custom_command(OUTPUT "${share}/errors.json"
 add_custom_target(catalogues ALL DEPENDS "${share}/cases.json" "${share}/faults.json" "${share}/errors.json")
 install(FILES "${share}/cases.json" "${share}/faults.json" "${share}/errors.json" DESTINATION share/ipc-cts)
 
+# cts_generated(<what> <file>) installs a file that ipc-cts prints from its own commands and options.
+function(cts_generated what file)
+  cmake_path(GET file PARENT_PATH folder)
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
+  add_custom_command(OUTPUT "${PROJECT_BINARY_DIR}/${file}"
+    COMMAND ipc-cts generate ${what} > "${PROJECT_BINARY_DIR}/${file}"
+    DEPENDS ipc-cts VERBATIM)
+  add_custom_target(${what} ALL DEPENDS "${PROJECT_BINARY_DIR}/${file}")
+  install(FILES "${PROJECT_BINARY_DIR}/${file}" DESTINATION ${folder})
+endfunction()
+cts_generated(completion share/bash-completion/completions/ipc-cts)
+cts_generated(man share/man/man1/ipc-cts.1)
+
 # ctest at the root of either tree runs the suite. The project's own tests are in the build tree's tests folder.
 configure_file(ctest_scripts/discover.cmake "${PROJECT_BINARY_DIR}/CTestTestfile.cmake" COPYONLY)
 install(FILES "${PROJECT_BINARY_DIR}/CTestTestfile.cmake" DESTINATION .)

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "cli/exit_codes.hpp"
+#include "cli/generated.hpp"
 #include "features/commands.hpp"
 #include "features/explore/exploration.hpp"
 #include "results/report/terminal.hpp"
@@ -58,6 +59,7 @@ std::vector<Subcommand> add_commands(CLI::App& app, const std::vector<std::strin
                                                 add_certify_command(app, line), add_verify_command(app)});
   group("For contributors", {add_faults_command(app, run_case_or_walk), add_claims_command(app)});
   commands.push_back(add_ctest_command(app, run_case_or_walk, replays));
+  commands.push_back(add_generate_command(app));
   return commands;
 }
 

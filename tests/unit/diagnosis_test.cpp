@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "results/diagnosis/cause_summaries.hpp"
 #include "results/diagnosis/causes.hpp"
 #include "unit/samples.hpp"
 
@@ -80,17 +81,14 @@ TEST(HealthCauses, OneGpusMigInstancesNeedNoFabricManager) {
   EXPECT_FALSE(conclude({.platform = platform}, {}, {}).diagnosis);
 }
 
-TEST(Causes, TheManualHasThoseOfTheTableAndNoOthers) {
+TEST(Causes, TheReferenceHasThoseOfTheTableAndNoOthers) {
   std::set<std::string> in_table;
   for (const auto* causes : {&pair_causes, &one_gpu_causes, &health_causes, &last_resorts}) {
     for (const Cause& cause : *causes) in_table.emplace(cause.id);
   }
+  for (const StartCause cause : all_of<StartCause>()) in_table.insert(name_of(cause));
   std::set<std::string> in_manual;
-  for (const auto& line : split(read_text(SOURCE_ROOT "/docs/diagnosis.md", mebibyte), '\n')) {
-    const auto parts = split(line.substr(0, line.find('|', 1)), '`');
-    for (std::size_t quoted = 1; line.starts_with("| `") && quoted < parts.size(); quoted += 2)
-      in_manual.insert(parts[quoted]);
-  }
+  for (const CauseSummary& cause : cause_summaries) in_manual.emplace(cause.id);
   EXPECT_EQ(in_table, in_manual);
 }
 

@@ -344,10 +344,10 @@ TEST(TraceRules, EachThatCanBeReportedHasItsWordingAndNoOther) {
   for (const rules::Rule rule : all_of<rules::Rule>()) reported.insert(id_of(rule));
   reported.erase("free.implicit_wait");
   std::set<std::string> worded;
-  const std::string manual = read_text(SOURCE_ROOT "/docs/debugging.md", mebibyte);
+  const std::string manual = read_text(SOURCE_ROOT "/docs/reference.md", mebibyte);
   for (const auto& [id, rule] : read_claims(SOURCE_ROOT "/conformance/claims").rules) {
     if (!rule.finding.empty()) worded.insert(id);
-    EXPECT_TRUE(!rule.finding.empty() || has(manual, "`" + id + "`")) << id;
+    EXPECT_TRUE(!rule.finding.empty() || has(manual, "`" + id + "`†")) << id;
   }
   EXPECT_EQ(worded, reported);
 }
