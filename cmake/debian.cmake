@@ -1,4 +1,4 @@
-# cpack reads this when it has laid out a package's files. Only the Debian package gets links in /usr/bin.
+# cpack reads this when it has laid out a package's files. Only the Debian package gets links in /usr.
 if(CPACK_GENERATOR STREQUAL DEB)
   set(root "${CPACK_TEMPORARY_DIRECTORY}")
   set(bin "${CPACK_PACKAGING_INSTALL_PREFIX}/bin")
@@ -6,5 +6,10 @@ if(CPACK_GENERATOR STREQUAL DEB)
   file(MAKE_DIRECTORY "${root}/usr/bin")
   foreach(program IN LISTS programs)
     file(CREATE_LINK "${bin}/${program}" "${root}/usr/bin/${program}" SYMBOLIC)
+  endforeach()
+  foreach(file man/man1/ipc-cts.1 bash-completion/completions/ipc-cts)
+    cmake_path(GET file PARENT_PATH folder)
+    file(MAKE_DIRECTORY "${root}/usr/share/${folder}")
+    file(CREATE_LINK "${CPACK_PACKAGING_INSTALL_PREFIX}/share/${file}" "${root}/usr/share/${file}" SYMBOLIC)
   endforeach()
 endif()
