@@ -1,4 +1,9 @@
 // The projects that use sharing and peer access: which claims each feature needs, as read in the project's source.
+//
+// Each is one file in conformance/clients. Its keys are named as the members below are, without "is_". A feature's
+// `switch` is its Workaround, and its `fallback` that one's. Its `files` are its sources, at the client's `revision`
+// unless a [revisions] table lists them. The files of PyTorch, vLLM, SGLang, LMCache and cuda-python were read one at a
+// time, at revisions of different ages, so those clients may have more features than are listed.
 #pragma once
 
 #include <map>

@@ -1,9 +1,17 @@
 """Runs real clients and `ipc-cts doctor` in the same environments, and traces the clients.
 
 It fails if doctor was wrong about one, or if one makes a sharing call that its file does not list.
-It needs root, a GPU, nvcc and the clients: see docs/clients.md.
+It needs root, a GPU, nvcc, CUPTI, Python 3.11 or later, a built tree and the clients:
+see the top of tests/clients/check.py.
 Exits 0 if all agree, 1 if not, and 2 if it could not check, or not every client.
 """
+
+# To get the clients:
+#   pip install torch cuda-core cuda-bindings nvidia-nvshmem-cu13
+#   micromamba create -p /opt/clients -c conda-forge 'nccl>=2.30' ucx openmpi
+# MSCCL++ is built from its source, at the revision in its file. Before 2.30, NCCL refuses two ranks on one GPU.
+# When it passes with a new version of a client, put that in `checked_by_running` in the client's file.
+# vLLM, SGLang, DeepEP and Mooncake share only between GPUs. LMCache and Triton would fit on one, and have no program yet.
 
 import argparse
 import sys

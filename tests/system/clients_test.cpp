@@ -156,7 +156,7 @@ TEST_F(Clients, AnEditionDecidesWhetherAReliedOnClaimMayFail) {
   EXPECT_FALSE(edition.frozen(expectations).claims.find("assumed").is_documented());
 }
 
-TEST_F(Clients, EachCapabilityInTheManualNamesCasesThatCheckItsClaims) {
+TEST_F(Clients, EachListedCapabilityNamesCasesThatCheckItsClaims) {
   const auto catalogue = read_catalogue(real_root + "/share/ipc-cts/cases.json");
   const std::regex row{R"(\| (\d+) \|[^|]+\|([^|]+)\|([^|]+)\|)"};
   const auto quoted_in = [](const std::string& cell) {
@@ -167,7 +167,7 @@ TEST_F(Clients, EachCapabilityInTheManualNamesCasesThatCheckItsClaims) {
     return names;
   };
   int rows = 0;
-  for (const auto& line : split(read_text(SOURCE_ROOT "/docs/clients.md", mebibyte), '\n')) {
+  for (const auto& line : split(read_text(SOURCE_ROOT "/tests/data/client-capabilities.md", mebibyte), '\n')) {
     std::smatch cells;
     if (!std::regex_match(line, cells, row)) continue;
     EXPECT_EQ(std::stoi(cells[1]), ++rows);

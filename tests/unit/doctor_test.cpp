@@ -23,7 +23,7 @@ TEST(Checklist, HasOnlyCasesThatCanShareProcesses) {
   }
 }
 
-// docs/doctor.md names these.
+// Only optional features need the three, and their cases take processes of their own.
 TEST(Checklist, ChecksAllButThreeOfTheClaimsThatClientsNeed) {
   std::set<std::string> unchecked;
   for (const Client& client : read_clients(SOURCE_ROOT "/conformance/clients")) {

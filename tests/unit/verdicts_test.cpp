@@ -7,7 +7,7 @@
 namespace cts {
 namespace {
 
-// The columns of the table in docs/judging.md.
+// What the expected file says of a check.
 enum class Column { no_file, no_line, agrees, differs };
 
 Verdict verdict_of(Status status, Column column, const std::string& claim = "strict",
