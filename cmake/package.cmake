@@ -1,5 +1,6 @@
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/ipc-cts)
-install(DIRECTORY docs DESTINATION share/doc/ipc-cts)
+# Those two pages are for work in a clone.
+install(DIRECTORY docs DESTINATION share/doc/ipc-cts PATTERN architecture.md EXCLUDE PATTERN development.md EXCLUDE)
 install(DIRECTORY recipes DESTINATION share/ipc-cts USE_SOURCE_PERMISSIONS)
 install(PROGRAMS ctest_scripts/certify-fleet DESTINATION bin RENAME ipc-cts-certify-fleet)
 
