@@ -92,6 +92,7 @@ foreach(line IN LISTS lines)
 endforeach()
 
 add_test(NAME Scripts.SetUp COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/scripts/setup_test.sh")
+add_test(NAME Scripts.Manual COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/scripts/manual_test.sh" "${PROJECT_BINARY_DIR}")
 add_test(NAME Scripts.ClientAgreement COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/clients/agreement_test.py" "${PROJECT_BINARY_DIR}")
 add_test(NAME Scripts.Slurm COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/scripts/slurm_test.sh" "${PROJECT_BINARY_DIR}")
 add_test(NAME Scripts.Prolog COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/scripts/prolog_test.sh" "${PROJECT_BINARY_DIR}")
