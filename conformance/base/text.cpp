@@ -49,6 +49,21 @@ std::string joined_briefly(std::vector<std::string> parts, std::size_t most, std
   return fmt::format("{} and {} more", joined(parts, separator), more);
 }
 
+std::string listed(std::vector<std::string> parts, std::string_view last_word) {
+  if (parts.size() < 2) return joined(parts);
+  const std::string last = parts.back();
+  parts.pop_back();
+  return fmt::format("{} {} {}", joined(parts), last_word, last);
+}
+
+std::string as_sentence(std::string text) {
+  // A function's name or a path keeps its spelling.
+  const bool is_word = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == text.find_first_of(" ,:");
+  if (is_word && !text.empty())
+    text.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(text.front())));
+  return text.ends_with('.') ? text : text + ".";
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,12 @@ std::string replaced(const std::string& text, std::string_view from, std::string
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
 // The first `most`, and how many more there are.
 std::string joined_briefly(std::vector<std::string> parts, std::size_t most, std::string_view separator = ", ");
+// "a, b and c"
+std::string listed(std::vector<std::string> parts, std::string_view last_word = "and");
+
+// With a capital and a full stop.
+std::string as_sentence(std::string text);
+
 std::string counted(std::size_t count, std::string_view noun);
 std::string size_in_words(std::int64_t bytes);
 
@@ -43,6 +50,13 @@ std::string environment(const char* name);
 template <class Range, class Value>
 bool contains(const Range& range, const Value& value) {
   return std::ranges::find(range, value) != range.end();
+}
+
+// At most `most` of them, from `first` on.
+template <class Value>
+std::span<const Value> part_of(const std::vector<Value>& values, std::size_t first, std::size_t most) {
+  first = std::min(first, values.size());
+  return {values.data() + first, std::min(most, values.size() - first)};
 }
 
 template <class Value>

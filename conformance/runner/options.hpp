@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "base/text.hpp"
-#include "results/judge/results.hpp"
+#include "results/report/terminal.hpp"
 
 namespace cts {
 
@@ -61,6 +61,8 @@ inline void add_globs(CLI::App& parser, std::vector<std::string>& globs) {
 }
 
 inline void add_json(CLI::App& parser, bool& json) { parser.add_flag("--json", json, "Print JSON"); }
+
+inline void add_verbose(CLI::App& parser) { parser.add_flag("--verbose", is_verbose(), "Print all the detail"); }
 
 inline void add_results(CLI::App& parser, std::string& folder) {
   add_text(parser, "RESULTS_DIR", folder, "", "The folder that a run wrote")->required();

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 #include "model/schedule.hpp"
-#include "results/report/terminal.hpp"
+#include "results/report/progress.hpp"
 #include "runner/hung_pairs.hpp"
 
 namespace cts {
@@ -91,16 +91,18 @@ void store_final_readings(const Plan& plan, const Target& target, const ResultsF
 bool run_plan(const Plan& plan, const Expectations& expectations, const Target& target, const ResultsFolder& folder,
               const RunCase& run_one) try {
   const std::size_t total = plan.cases.size() * static_cast<std::size_t>(plan.repeat);
+  RunProgress progress{total};
   for (std::size_t index = 0; index < total; ++index) {
     const std::string& id = plan.cases[index % plan.cases.size()];
     const int repeat = static_cast<int>(index / plan.cases.size()) + 1;
     if (folder.has_started(id, repeat)) continue;
     const CaseInfo* info = plan.case_named(id, target.installation().cases());
     if (info == nullptr) fail("the plan names {}, which is no case", id);
+    progress.begin(index, id);
     run_one(*info, repeat, plan, target, folder);
     const CaseResult result = judge_case(folder.read_case(id, repeat), expectations, plan.platform);
     excuse_known_hangs(result, folder);
-    print_progress(result, index + 1, total);
+    progress.end(index + 1, result);
     if (plan.fail_fast && result.verdict >= Verdict::unjudged) break;
   }
   store_final_readings(plan, target, folder);

@@ -30,7 +30,7 @@ TEST_F(Baselines, GoRedThenGreenAndComeBackWhenTheFaultIsMended) {
   EXPECT_TRUE(ends(run_against_file("memory.open_*", "open_refused"), 0, "Our \"layer\" refuses it."));
   EXPECT_TRUE(ends(update(), 0, "unchanged"));
 
-  ASSERT_TRUE(ends(run_against_file("memory.open_*"), 1, "improved"));
+  ASSERT_TRUE(ends(run_against_file("memory.open_*"), 1, "no longer fails"));
   EXPECT_TRUE(ends(update(), 0, "- \"memory.open_twice/completed\""));
   EXPECT_EQ(text(), recorded_);
 }

@@ -12,7 +12,7 @@ const std::string translating = "iommu = \"DMA-FQ\"\n";
 
 class Causes : public OnOwnMachines {
  protected:
-  Ran deliver_on(const std::string& sim) { return run({"copy.peer_delivery", "--sim", sim}); }
+  Ran deliver_on(const std::string& sim) { return run({"copy.peer_delivery", "--sim", sim, "--verbose"}); }
 
   [[nodiscard]] Json diagnosis() const { return results()["diagnosis"]; }
   [[nodiscard]] Json causes() const { return diagnosis()["causes"]; }
@@ -66,7 +66,7 @@ TEST_F(Causes, AGpuThatIsInEveryFailingPairIsNamedInEveryWay) {
 }
 
 TEST_F(Causes, AnErrorDuringACopyIsEvidenceAboutTheLink) {
-  const Ran ran = run({"--profile", "quick", "--sim", machine(3, "NV18", "faults_between = [[0, 1]]")});
+  const Ran ran = run({"--verbose", "--profile", "quick", "--sim", machine(3, "NV18", "faults_between = [[0, 1]]")});
   EXPECT_TRUE(ends(ran, 1, "the GPU met the error while it carried out the transfer"));
   EXPECT_EQ(diagnosis()["cause"], "nvlink");
   EXPECT_FALSE(has(ran.text, "no data was lost"));
@@ -120,12 +120,13 @@ TEST_F(Causes, WhatTheKernelLoggedAndTheLinksCountedIsEvidence) {
     EXPECT_TRUE(has(ran.text, evidence));
   for (const char* unwanted : {"secret-job", "sudo dmesg"}) EXPECT_FALSE(has(ran.text, unwanted));
   EXPECT_TRUE(contains(causes().get<Words>(), std::string{"link_errors"}));
-  EXPECT_TRUE(ends(ipc_cts({"judge", folder()}), 1, "logged Xid 74 for GPU 1"));
+  EXPECT_TRUE(ends(ipc_cts({"judge", folder(), "--verbose"}), 1, "logged Xid 74 for GPU 1"));
 }
 
 TEST_F(Causes, RefusedMulticastNamesTheFabricManager) {
   for (const char* fault : {"multicast_add_refused", "multicast_bind_refused"}) {
-    EXPECT_TRUE(ends(run({"multicast.team", "--sim", machine(3, "NV18"), "--fault", fault}), 1, "NCCL_NVLS_ENABLE=0"));
+    EXPECT_TRUE(ends(run({"multicast.team", "--sim", machine(3, "NV18"), "--fault", fault, "--verbose"}), 1,
+                     "NCCL_NVLS_ENABLE=0"));
     EXPECT_EQ(diagnosis()["cause"], "fabric_manager");
   }
 }
@@ -172,7 +173,7 @@ TEST_F(Causes, PeerAccessThatANewDriverWithholdsIsACaution) {
     EXPECT_EQ(diagnosis(), nullptr) << lines;
   }
   const Ran overridden =
-      run({"copy.peer_delivery", "--sim", machine(2, "PIX", checking + redirected)}, {{variable, "1"}});
+      run({"--verbose", "copy.peer_delivery", "--sim", machine(2, "PIX", checking + redirected)}, {{variable, "1"}});
   EXPECT_TRUE(ends(overridden, 1, "unset " + variable));
 }
 

@@ -43,7 +43,7 @@ class SampleClient : public Runs {
   }
 
   Ran run_with_fault(const std::string& machine) {
-    return run({"memory.both_ways", "--sim", machine, "--fault", "reads_all_ones"}, {}, root_);
+    return run({"memory.both_ways", "--sim", machine, "--fault", "reads_all_ones", "--verbose"}, {}, root_);
   }
 
   static std::string text_of(const std::string& file) { return read_text(file, 8 * mebibyte); }
@@ -61,6 +61,7 @@ TEST_F(SampleClient, AFailedNeedIsNotedAndShownWithItsSwitch) {
   EXPECT_TRUE(
       has(ran.text, "assumed  An open works. [open.maps; not documented, but relied on by Sample's fast.c at abc]"));
   EXPECT_FALSE(has(ran.text, "promise"));
+  EXPECT_TRUE(ends(execute({root_ + "/bin/ipc-cts", "judge", folder()}), 0, "What did not pass is used by Sample."));
   EXPECT_TRUE(has(text_of(folder() + "/junit.xml"), line));
   EXPECT_TRUE(has(text_of(folder() + "/report.html"), "avoid it with SAMPLE_FAST=0"));
   EXPECT_EQ(results()["cases"][0]["verdict"], "noted");
@@ -97,7 +98,9 @@ TEST_F(SampleClient, ClaimsFailsOnANeedThatIsNoClaim) {
 
 TEST_F(SampleClient, DoctorSaysWhetherItWasCheckedByRunning) {
   const auto doctor = [&](const std::string& format) {
-    return execute({root_ + "/bin/ipc-cts", "doctor", "--sim", "single", "--timeout", "60", "--format", format}).text;
+    return execute({root_ + "/bin/ipc-cts", "doctor", "--sim", "single", "--timeout", "60", "--format", format,
+                    "--verbose"})
+        .text;
   };
   const std::string read = doctor("text");
   EXPECT_TRUE(has(read, "Checked only by reading: sample\n"));
@@ -123,7 +126,7 @@ TEST_F(Clients, AreAllListed) {
 }
 
 TEST_F(Clients, AKnownDeviationTakesOneLine) {
-  const Ran ran = run({"memory.handle_after_reuse", "--sim", "single"});
+  const Ran ran = run({"memory.handle_after_reuse", "--sim", "single", "--verbose"});
   EXPECT_TRUE(ends(
       ran, 0,
       "Known deviations from export.unique touch what these clients need: LMCache, Open MPI, PyTorch, SGLang, vLLM\n"));

@@ -11,7 +11,7 @@ class Diagnoses : public Runs {
  protected:
   // pxb-4, with these lines added to its file.
   Ran on_variant(const std::string& lines) {
-    return run({"--profile", "quick", "--sim",
+    return run({"--verbose", "--profile", "quick", "--sim",
                 put("variant.toml", read_text(SOURCE_ROOT "/fixtures/machines/pxb-4.toml", mebibyte) + lines)});
   }
 
@@ -31,7 +31,7 @@ class Diagnoses : public Runs {
   }
 
   void expect_acs_found(Words words) {
-    words.insert(words.end(), {"--sim", "pxb-4-acs"});
+    words.insert(words.end(), {"--sim", "pxb-4-acs", "--verbose"});
     const Ran ran = run(words);
     EXPECT_TRUE(ends(ran, 1, "ACS redirect sends peer traffic up to the root complex, where the translating IOMMU"));
     for (const char* evidence : {"0->1, 1->0 (links: PXB)", "the data never arrived",

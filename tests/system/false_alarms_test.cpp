@@ -101,7 +101,7 @@ TEST_F(FalseAlarms, AnAllocatorNeedNotReuseAnAddress) {
 
 TEST_F(FalseAlarms, AContainerMayForbidHostMemory) {
   EXPECT_TRUE(ends(run({"vmm.host_*", "--sim", put("m.toml", "format = 1\nlinks = [\"X SYS\", \"SYS X\"]\n"), "--fault",
-                        "host_numa_refused"}),
+                        "host_numa_refused", "--verbose"}),
                    0, "NCCL, host buffers"));
 }
 

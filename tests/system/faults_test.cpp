@@ -98,7 +98,8 @@ TEST_F(FaultMatrix, ACaseThatTheSandboxAlreadyRefusesIsNotApplicable) {
   const Ran ran = ipc_cts({"faults", "vmm.pidfd_getfd_unaided", "vmm.remap", "--sim", "single", "--json"}, sandbox);
   EXPECT_EQ(ran.code, 0) << ran.text;
   EXPECT_EQ(parse_json(ran.text)["cases_not_applicable"], Json({"vmm.pidfd_getfd_unaided"}));
-  EXPECT_TRUE(ends(run({"vmm.pidfd_getfd_unaided", "--sim", "single"}, sandbox), 0, "expandable_segments:False"));
+  EXPECT_TRUE(
+      ends(run({"vmm.pidfd_getfd_unaided", "--sim", "single", "--verbose"}, sandbox), 0, "expandable_segments:False"));
   const Words against_hardware{"vmm.pidfd_getfd_unaided", "--sim", "single", "--expected",
                                SOURCE_ROOT "/expected/h200.toml"};
   EXPECT_TRUE(ends(run(against_hardware, sandbox), 1, "pidfd_getfd: Operation not permitted"));

@@ -56,7 +56,7 @@ TEST_F(HardConditionsWithMounts, AFullDiskIsAnErrorAndLeavesEarlierResultsReadab
   const Ran judged = ipc_cts({"judge", at("copy")});
   EXPECT_TRUE(ends(judged, 2, " pass"));
   EXPECT_TRUE(has(judged.text, "never started"));
-  EXPECT_TRUE(has(ipc_cts({"run", "--resume", "--out", at("copy")}).text, "memory.wrong_release"));
+  EXPECT_TRUE(has(ipc_cts({"run", "--resume", "--out", at("copy"), "--verbose"}).text, "memory.wrong_release"));
   EXPECT_TRUE(fs::exists(at("copy/results.json")));
 }
 

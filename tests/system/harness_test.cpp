@@ -30,7 +30,7 @@ using SlowHarness = Harness;
 TEST_F(Harness, ReachesEachOrdinaryStatus) {
   const std::vector<std::tuple<std::string, std::string, int, std::string>> table{
       {"passes", "pass", 0, "GREEN"},
-      {"observes", "observed", 0, "1 new"},
+      {"observes", "observed", 0, "GREEN: 1 case passed"},
       {"fails", "fail", 1, "RED"},
       {"is_blocked", "blocked", 1, "cudaSetDevice: cudaErrorInvalidDevice"},
       {"needs_peers", "unsupported", 77, "only one GPU is visible"},
@@ -89,7 +89,9 @@ TEST_F(Harness, CarriesMessagesDescriptorsAndPlannedEnds) {
   EXPECT_EQ(check_named(only_case(), "ending")["value"], "exit 7");
 }
 
-TEST_F(Harness, PassesItsDescriptorsToNoProgramThatACaseStarts) { EXPECT_TRUE(ends(play("execs"), 0, "1 pass")); }
+TEST_F(Harness, PassesItsDescriptorsToNoProgramThatACaseStarts) {
+  EXPECT_TRUE(ends(play("execs"), 0, "1 case passed"));
+}
 
 TEST_F(Harness, SaysWhatWrongDataLooksLike) {
   play("shapes");

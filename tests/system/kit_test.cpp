@@ -86,7 +86,7 @@ TEST_F(CleanUp, IsJudgedForEveryKindOfObject) {
 }
 
 TEST_F(CleanUp, ThatFailsKeepsItsPairFromBeingCalledRight) {
-  EXPECT_TRUE(ends(run({"copy.*_delivery", "--sim", "pxb-4-acs"}, with_trouble("closes_fail_on_gpu_3")), 1,
+  EXPECT_TRUE(ends(run({"copy.*_delivery", "--sim", "pxb-4-acs", "--verbose"}, with_trouble("closes_fail_on_gpu_3")), 1,
                    "right: 0->2, 0->3, 1->2, 1->3, 2->0, 2->1, 2->3 (links"));
 }
 

@@ -46,7 +46,7 @@ TEST_F(Libraries, TheUserModeDriverIsKnownByItsNameOrElseByItsContents) {
 TEST_F(Libraries, ALayerThatOnlyTheRanksHaveIsStillSeen) {
   const std::string layer = library("liblayer.so");
   const std::string script = put("wrap", R"([ "$2" != play ] || LD_PRELOAD=)" + layer + R"(:$LD_PRELOAD; exec "$@")");
-  EXPECT_TRUE(ends(run_with("", {"--launcher", "sh " + script}), 0, "some ranks also had the layer " + layer));
+  EXPECT_TRUE(ends(run_with("", {"--launcher", "sh " + script}), 0, "Some ranks also had the layer " + layer));
   EXPECT_EQ(results()["layers"], Json({layer}));
 }
 
@@ -80,7 +80,7 @@ TEST_F(Libraries, ALayerThatSeesNoCallOfTheSimulatorIsSaidToBeUntested) {
   const std::string second = library("libsecond.so");
   const std::string of_driver = real_root + "/tests/libdriver_hook.so";
   const Ran ran = run_with(joined({first, of_driver, second}, ":"));
-  EXPECT_TRUE(ends(ran, 0, "). Bypassed by the simulator, and not tested: " + of_driver + "\n"));
+  EXPECT_TRUE(ends(ran, 0, "passed. Bypassed by the simulator, and not tested: " + of_driver + ".\n"));
   EXPECT_EQ(results()["bypassed_layers"], Json({of_driver}));
   EXPECT_TRUE(ends(ipc_cts({"record", folder()}), 0, R"(layers = ["libfirst.so", "libsecond.so"])"));
 }
@@ -101,9 +101,9 @@ TEST_F(Libraries, AFileRequiresTheLayerAndTheLauncherThatItWasRecordedUnder) {
 }
 
 TEST_F(Libraries, AFileIsPickedByTheUserModeDriverAndTheKernelModule) {
-  EXPECT_TRUE(ends(ipc_cts({"judge", stored_run("580.178.04", "580.178.04")}), 0, "/h200.toml)"));
-  EXPECT_TRUE(ends(ipc_cts({"judge", stored_run("595.45.04", "580.178.04")}), 0, "/h200-595-on-580.toml)"));
-  EXPECT_TRUE(ends(ipc_cts({"judge", stored_run("595.45.04", "595.45.04")}), 0, "(no expected file)"));
+  EXPECT_TRUE(ends(ipc_cts({"judge", stored_run("580.178.04", "580.178.04")}), 0, "/h200.toml\n"));
+  EXPECT_TRUE(ends(ipc_cts({"judge", stored_run("595.45.04", "580.178.04")}), 0, "/h200-595-on-580.toml\n"));
+  EXPECT_TRUE(ends(ipc_cts({"judge", stored_run("595.45.04", "595.45.04")}), 0, "no expected file matches"));
   EXPECT_TRUE(
       ends(ipc_cts({"judge", stored_run("580.178.04", "570.86.15")}), 0, "the kernel module is 570.86.15, not 580"));
 }

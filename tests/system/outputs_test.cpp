@@ -22,9 +22,10 @@ TEST_F(Outputs, ThePageAndJUnitTellABrokenLink) {
   run({"copy.*_delivery", "cost.pair_bandwidth", "memory.open_flags", "peer.limit", "--sim", "pxb-4-acs"});
   const std::string page = output("report.html");
   std::size_t position = 0;
-  for (const char* part : {"<h1>RED</h1>", "SIMULATED", "<h2>Pairs", "<td class=\"bad\"><b>fail</b>", "<h2>Diagnosis",
-                           "ACS redirect", "<h2>Claims", "<a href=\"#copy.peer_delivery\">", "<h2>Costs",
-                           "access_on_bandwidth", "id=\"copy.peer_delivery\""}) {
+  for (const char* part :
+       {"<h1>RED</h1>", "Likely cause: ACS", "SIMULATED", "<h2>Pairs", "<td class=\"bad\"><b>failed</b>",
+        "<h2>Diagnosis", "ACS redirect", "<h2>Claims", "<a href=\"#copy.peer_delivery\">", "<h2>Costs",
+        "access_on_bandwidth", "id=\"copy.peer_delivery\""}) {
     position = page.find(part, position);
     ASSERT_NE(position, std::string::npos) << part;
   }
@@ -49,7 +50,7 @@ TEST_F(Outputs, NamesPathsAndLogsStayText) {
   run({"harness.prints", "--sim", put(odd + ".toml", "format = 1\nlinks = [\"X\"]\n")}, {{"SLURMD_NODENAME", odd}},
       harness_root);
   EXPECT_FALSE(has(output("report.html"), "<i>"));
-  EXPECT_TRUE(has(output("report.html"), "<b>&lt;i&gt;&quot;&amp;&#39;*x*|, "));
+  EXPECT_TRUE(has(output("report.html"), "<p>&lt;i&gt;&quot;&amp;&#39;*x*|, "));
   EXPECT_TRUE(has(output("report.html"), "&lt;/pre&gt;&lt;i&gt;"));
   EXPECT_EQ(in_junit("//property[@name='simulated']/@value"), odd + ".toml");
   EXPECT_EQ(in_junit("//testcase[1]/system-out"), "</pre><i>]]>?\xEF\xBF\xBD");
@@ -62,7 +63,7 @@ TEST_F(Outputs, NamesPathsAndLogsStayText) {
 }
 
 TEST_F(Outputs, ResultsKeepEveryCheckOfEveryRepeat) {
-  ASSERT_TRUE(ends(run({"copy.ipc_delivery", "--sim", "no-peer-2", "--repeat", "3"}), 0, "3 cases: 3 pass"));
+  ASSERT_TRUE(ends(run({"copy.ipc_delivery", "--sim", "no-peer-2", "--repeat", "3"}), 0, "GREEN: 3 cases passed"));
   const Json cases = results()["cases"];
   EXPECT_GT(cases[0]["checks"].size(), 2U);
   EXPECT_EQ(cases[2]["checks"], cases[0]["checks"]);

@@ -45,7 +45,7 @@ class SlowOwnCases : public WithScratch {
     ASSERT_TRUE(ends(execute({"cmake", "-S", at("a layer"), "-B", at("a layer/build")}, found), 0));
     EXPECT_TRUE(ends(ctest({}), 8, "ipc-cts.not_built (Not Run)"));
     ASSERT_TRUE(
-        ends(execute({at("a layer/ci"), "--sim", "single", "--profile", "quick"}, found), 0, "6 cases: 6 pass"));
+        ends(execute({at("a layer/ci"), "--sim", "single", "--profile", "quick"}, found), 0, "GREEN: 6 cases passed"));
     const Json results = read_stored_json(at("a layer/build/results/results.json"), 1);
     EXPECT_EQ(results["case_libraries"][0]["cases"], Json({"cap.refuses_more", "cap.largest_is_shared"}));
     ASSERT_TRUE(ends(execute({"strip", library_}), 0));

@@ -143,7 +143,7 @@ TEST_F(Pairing, FindsTheCommonGpuOrSaysThatThereIsNone) {
   const auto on = [&](const char* side, const char* gpus) {
     return half(side, {"env", std::string{"CUDA_VISIBLE_DEVICES="} + gpus}, {"--sim", "no-peer-2"});
   };
-  EXPECT_TRUE(ends(agreed(on("export", "0,1"), on("import", "1")), 0, "Both ranks used GPU-81"));
+  EXPECT_TRUE(ends(agreed(on("export", "0,1"), on("import", "1")), 0, "Both halves used GPU-81"));
   const Ran apart = agreed(on("export", "0"), on("import", "1"));
   for (const char* remedy : {"--gpus device=GPU-80", "--gpu-bind=none"}) EXPECT_TRUE(ends(apart, 1, remedy));
   Background exporter{on("export", "0")};

@@ -20,16 +20,16 @@ TEST_F(PlainWords, OneCallsErrorIsOneFinding) {
 
 TEST_F(PlainWords, NothingHasRegressedWithoutABaseline) {
   const Ran first = run({"memory.both_ways", "memory.open_flags", "--sim", "single", "--fault", "private_copy"});
-  EXPECT_TRUE(ends(first, 1, "RED: 1 failed. The other cases: 1 known"));
+  EXPECT_TRUE(ends(first, 1, "1 case failed as expected.\n"));
   EXPECT_FALSE(has(first.text + read_text(folder() + "/report.html", mebibyte), "regressed"));
   EXPECT_EQ(results()["cases"][0]["verdict"], "regressed");
-  EXPECT_TRUE(ends(ipc_cts({"judge", folder(), "--expected", put("ours.toml", "format = 1")}), 1, "RED: 1 regressed"));
+  EXPECT_TRUE(has(read_text(folder() + "/junit.xml", mebibyte), "RED: 1 failed. The other cases: 1 known"));
 }
 
 TEST_F(PlainWords, ARedVerdictLeadsWithItsCause) {
   const std::string file = put("ours.toml", "format = 1\n[match]\ngpus = 2");
   EXPECT_TRUE(ends(run({"memory.reopen", "--sim", "single", "--expected", file}), 1,
-                   "RED: the machine has less than the expected file describes. The cases: 1 "));
+                   "RED: the machine has less than the expected file describes.\n"));
 }
 
 TEST_F(PlainWords, LostDataIsSaidPlainlyAndStoredAsReleased) {

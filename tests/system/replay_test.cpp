@@ -161,10 +161,10 @@ TEST_F(Replays, TakeExpectedFilesAndLaunchersAndNeedTheTraceNoLonger) {
   ASSERT_TRUE(ends(recorded, 0, "\"replay.handover/0->0/ipc_read\""));
   Words expecting = faulty;
   expecting.insert(expecting.end(), {"--expected", put("layer.toml", recorded.text), "--repeat", "2"});
-  EXPECT_TRUE(ends(run(expecting, layer), 0, "known"));
+  EXPECT_TRUE(ends(run(expecting, layer), 0, "2 cases failed as expected"));
   fs::remove_all(at("jobs"));
   fs::remove(folder() + "/journals/replay.handover-2.jsonl");
-  EXPECT_TRUE(ends(ipc_cts({"run", "--resume", "--out", folder()}, layer), 0, "[2/2] fail"));
+  EXPECT_TRUE(ends(ipc_cts({"run", "--resume", "--out", folder(), "--verbose"}, layer), 0, "[2/2] failed as expected"));
   EXPECT_TRUE(ends(
       run({"memory.both_ways", "--sim", "single", "--launcher", "env", "--expected", at("layer.toml")}, layer), 0));
 }
@@ -226,7 +226,7 @@ TEST_F(SlowReplays, GeneratedProgramsAreGreenWhetherWorkRunsAtOnceOrLate) {
   for (int seed = 1; seed <= 12; ++seed)
     traced(std::to_string(seed), {"generated", std::to_string(seed), std::to_string(seed % 4)});
   for (const char* machine : {"single,work=eager", "single,work=deferred"})
-    EXPECT_TRUE(ends(run({"--replay", at("jobs"), "--sim", machine}), 0, "12 cases: 12 pass"));
+    EXPECT_TRUE(ends(run({"--replay", at("jobs"), "--sim", machine}), 0, "GREEN: 12 cases passed"));
 }
 
 TEST_F(SlowReplays, AFindingShrinksToAShortProgramThatShowsOnlyWithItsFault) {

@@ -68,7 +68,7 @@ TEST_F(Sharing, NothingIdentifyingIsLeftAndTheVerdictIsTheSame) {
   for (const std::string& part : {std::string{"secret"}, uuid.substr(4), at(""), real_root, std::string{"root"}})
     EXPECT_EQ(bytes.find(part), std::string::npos) << part;
   expect_alike(folder(), shared);
-  const Ran judged = ipc_cts({"judge", shared});
+  const Ran judged = ipc_cts({"judge", shared, "--verbose"});
   EXPECT_FALSE(has(judged.text, "not under the layer"));
   for (const char* part : {"ACS", "Xid 31", "changed memory.open_twice/third_close"})
     EXPECT_TRUE(ends(judged, 1, part));

@@ -20,14 +20,14 @@ class StoredBy030 : public Reports {
     EXPECT_TRUE(has(written("repro.cu"), call));
   }
 
-  static constexpr const char* verdict_of_run = "RED: 4 regressed. The other cases: 2 known";
+  static constexpr const char* verdict_of_run = "RED: 4 cases failed.";
 };
 
 TEST_F(StoredBy030, ARunWithItsTracesAndItsExpectedFile) {
   const std::string stored = unpacked("run");
   const Ran judged = ipc_cts({"judge", stored});
-  for (const char* part :
-       {verdict_of_run, "SIMULATED", "FAULT INJECTED: private_copy", "Launcher: env", "against ours.toml"})
+  for (const char* part : {verdict_of_run, "2 cases failed as expected", "SIMULATED", "FAULT INJECTED: private_copy",
+                           "Launcher: env", "against ours.toml"})
     EXPECT_TRUE(ends(judged, 1, part));
   expect_a_script(stored, "memory.both_ways", "cudaIpcOpenMemHandle(");
   EXPECT_TRUE(has(written("report.md"), "It showed in 2 of 2 runs"));
@@ -48,7 +48,8 @@ TEST_F(StoredBy030, ASharedArchive) {
 TEST_F(StoredBy030, ADoctorsFolder) {
   const std::string stored = unpacked("doctor");
   const Ran judged = ipc_cts({"judge", stored});
-  for (const char* part : {"4 of 4 GPUs tested. 46 cases", "RED: 1 failed", "ACS redirect"})
+  for (const char* part : {"4 of 4 GPUs tested", "42 cases passed, 1 failed as expected and 2 were skipped",
+                           "0 and 1: the data never arrived.", "RED: 1 case failed", "ACS redirect"})
     EXPECT_TRUE(ends(judged, 1, part));
   expect_a_script(stored, "copy.peer_delivery", "cudaSetDevice(1)");
 }

@@ -23,7 +23,7 @@ class Unanswered : public Runs {
 
 TEST_F(Unanswered, ABusyGpuIsNotGreenAndCannotBeRecorded) {
   const Ran ran = run({"memory.both_ways", "memory.reopen", "context.peer_query", "--sim", busy_gpu()});
-  EXPECT_TRUE(ends(ran, 2, "not learnt, in 2 cases (memory.both_ways, memory.reopen): too little free GPU memory"));
+  EXPECT_TRUE(ends(ran, 2, "No answer in 2 cases (memory.both_ways, memory.reopen): too little free GPU memory"));
   EXPECT_EQ(results()["cases"][2]["status"], "observed");
   EXPECT_EQ(results()["not_learnt"][0]["cases"], Json({"memory.both_ways", "memory.reopen"}));
   EXPECT_TRUE(has(read_text(folder() + "/junit.xml", mebibyte), R"(errors="3")"));
@@ -38,7 +38,7 @@ TEST_F(Unanswered, NoCaseBlamesTheDriverForABusyGpu) {
 }
 
 TEST_F(Unanswered, ALimitCaseSaysHowFarItGotOnASmallGpu) {
-  EXPECT_TRUE(ends(run({"limits.streams", "--sim", "pxb-4"}), 0, "not covered, in 1 case: large_memory"));
+  EXPECT_TRUE(ends(run({"limits.streams", "--sim", "pxb-4"}), 0, "Skipped part of 1 case, for lack of large memory"));
   EXPECT_EQ(check_named(results()["cases"][0], "largest_sizes")["value"],
             "too little free GPU memory for sizes past 32 MiB");
 }
@@ -88,7 +88,7 @@ TEST_F(Unanswered, JournalsOfTheFirstFormatAreHeldToTheSameRule) {
   };
   EXPECT_TRUE(
       ends(judged_with(R"({"kind":"inconclusive","name":"x","value":"another process may be using the GPU"})"), 0));
-  EXPECT_TRUE(ends(ipc_cts({"record", at("old")}), 2, "memory.open_twice/x was not learnt"));
+  EXPECT_TRUE(ends(ipc_cts({"record", at("old")}), 2, "memory.open_twice/x has no answer"));
   EXPECT_TRUE(ends(judged_with(R"({"kind":"inconclusive","name":"x","value":"a latch gave up"})"), 2));
   EXPECT_TRUE(ends(judged_with(R"({"kind":"observation","name":"x","value":"cudaErrorMemoryAllocation"})"), 2,
                    "ran out of memory"));
@@ -111,7 +111,7 @@ TEST_F(Unanswered, ACapabilityQueryThatFailsIsNotALack) {
 TEST_F(Unanswered, TheVerdictSaysWhichKindsOfSharingAreAbsent) {
   const std::string machine = put("m.toml", "format = 1\nlinks = [\"X PHB\", \"PHB X\"]\npeers = false\n");
   EXPECT_TRUE(ends(run({"memory.both_ways", "vmm.both_ways", "--sim", machine}, with_trouble("no_ipc")), 0,
-                   "(no expected file). This machine has no memory IPC, no event IPC, no peer access\n"));
+                   "skipped. This machine has no memory IPC, no event IPC, no peer access.\n"));
 }
 
 TEST_F(Unanswered, APairThatIsRefusedBeforeItsRolesStartKeepsItsRow) {

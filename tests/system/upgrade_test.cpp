@@ -25,15 +25,15 @@ class Upgrades : public Runs {
 TEST_F(Upgrades, ACaseOrACheckThatIsNewerThanTheFileIsNamedAndJudgedAsWithNoFile) {
   const std::string file = recorded("event.no_timing");
   run(failing);
-  EXPECT_TRUE(ends(judged_by(file), 1, "regressed"));
-  const std::string named = "newer than the expected file, and judged as with no file: event.no_timing";
-  EXPECT_TRUE(ends(judged_by(with_line(file, "\"event.no_timing\" =", "")), 0, named + "\n"));
+  EXPECT_TRUE(ends(judged_by(file), 1, "RED: 1 case failed"));
+  const std::string named = "Newer than the expected file, and judged as with no file: event.no_timing";
+  EXPECT_TRUE(ends(judged_by(with_line(file, "\"event.no_timing\" =", "")), 0, named + ".\n"));
   EXPECT_TRUE(ends(judged_by(with_line(file, "\"event.no_timing\" =", "\"event.no_timing\" = []")), 0, named + "/"));
 }
 
 TEST_F(Upgrades, AFileWithNoMarkKnowsTheFirstReleaseAndNoMore) {
   run(failing);
-  EXPECT_TRUE(ends(judged_by("format = 1"), 1, "regressed"));
+  EXPECT_TRUE(ends(judged_by("format = 1"), 1, "RED: 1 case failed"));
   const Ran newer = run({"harness.fails", "--sim", "single", "--expected", at("file.toml")}, {}, harness_root);
   EXPECT_TRUE(ends(newer, 1, "judged as with no file: harness.fails"));  // It is about integrity, and so still red.
   EXPECT_EQ(results()["newer_than_file"], Json({"harness.fails"}));
@@ -51,7 +51,7 @@ TEST_F(Upgrades, AnOldRunNeedNotHaveTheChecksOfANewerFile) {
 TEST_F(Upgrades, TheH100sFileOfTheFirstReleaseStillJudgesItsBundle) {
   ASSERT_TRUE(ends(execute({"tar", "-xzf", SOURCE_ROOT "/tests/data/h100-bundle-format-1.tar.gz", "-C", at("")}), 0));
   const Ran ran = ipc_cts({"judge", at("bundle"), "--expected", SOURCE_ROOT "/tests/data/h100-expected-format-1.toml"});
-  EXPECT_TRUE(ends(ran, 0, "GREEN: 127 expected, 20 uncovered, 4 known"));
+  EXPECT_TRUE(ends(ran, 0, "GREEN: 127 cases passed, 4 failed as expected and 20 were skipped"));
   EXPECT_FALSE(has(ran.text, "newer than"));
 }
 

@@ -238,7 +238,7 @@ TEST_F(Recording, RefusesWhatCannotBeExpected) {
   EXPECT_TRUE(has(error({run(Status::incomplete, "x")}), "`incomplete`"));
   EXPECT_TRUE(has(error({run(Status::inconclusive, "x"), run(Status::pass, "x")}), "`inconclusive`"));
   const CaseRun beside_a_neighbour{.id = "a.b", .outcomes = {spoiled_reading}};
-  EXPECT_TRUE(has(error({beside_a_neighbour}), "a.b/c was not learnt"));
+  EXPECT_TRUE(has(error({beside_a_neighbour}), "a.b/c has no answer"));
   EXPECT_EQ(error({beside_a_neighbour, run(Status::observed, "x")}), "no error");
   EXPECT_TRUE(has(error({run(Status::observed, "x"), run(Status::observed, "y")}), "in one repeat"));
   EXPECT_FALSE(record_expected({.platform = sample_platform()}, {run(Status::observed, "x")}, {}, {}).lacks_reasons);

@@ -50,7 +50,7 @@ ExitCode complete(const ResultsFolder& folder, const Plan& plan, const Target& t
   const Results results = judge_folder(folder, plan, expectations);
   manifest.certificate = assess_journals(folder, manifest, editions, expectations).certificate;
   manifest.granted = manifest.certificate.is_granted();
-  print_conclusion(results, expectations.claims, &manifest.certificate);
+  print_conclusion(results, expectations.claims, folder.path(), &manifest.certificate);
 
   Json platform = with_paths(plan.platform);
   platform["format"] = bundle_format;
@@ -109,6 +109,7 @@ Subcommand add_certify_command(CLI::App& app, const std::vector<std::string>& co
   parser.add_flag("--resume", options->resume, "Finish the bundle in --out, with the requirements that it began with")
       ->excludes(require);
   add_target(parser, options->asked);
+  add_verbose(parser);
   read_variables(parser);
   return {parser, [options, &parser] { return execute(*options, parser); }, AnswerIs::in_files};
 }

@@ -57,8 +57,9 @@ std::string gist_of(const PairResult& result) {
 void print_pair(const PairResult& result) {
   print_halves(result.halves);
   const auto gpu = result.halves.common_gpu();
-  say(gpu ? fmt::format("\nBoth ranks used {}\n", result.halves.exporter.gpus.at(static_cast<std::size_t>(gpu->source)))
-          : "\nNo GPU is in common, so each rank used its own GPU 0\n");
+  say(gpu ? fmt::format("\nBoth halves used {}\n",
+                        result.halves.exporter.gpus.at(static_cast<std::size_t>(gpu->source)))
+          : "\nNo GPU is in common, so each half used its own GPU 0\n");
   for (const auto& [kind, found] : result.kinds) {
     say(fmt::format("{:<8}", name_of(kind)));
     const Colour otherwise = found.status == SharingStatus::fails ? Colour::red : Colour::yellow;

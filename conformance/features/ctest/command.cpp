@@ -113,7 +113,8 @@ ExitCode run_test(const ResultsFolder& folder, const std::string& id, const RunC
   const std::vector<CaseResult> results{judge_case(folder.read_case(info.id, repeat), expectations, plan.platform)};
   excuse_known_hangs(results.front(), folder);
   print_banner(plan.platform.simulated, plan.fault);
-  print_progress(results.front(), 1, 1);
+  print_case_line(results.front(), 1, 1);
+  print_observations(results.front(), expectations.claims);
   print_measurements(results);
   print_findings(results, plan, expectations.claims);
   const ExitCode code = exit_code(results, {});

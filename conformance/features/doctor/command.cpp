@@ -61,6 +61,7 @@ Subcommand add_doctor_command(CLI::App& app) {
   add_timeout(parser, request.asked, "The deadline for starting CUDA (30) and for each check (5)");
   add_fault(parser, request.asked);
   add_target(parser, request.asked);
+  add_verbose(parser);
   // People act on what it says of a machine, so a stray variable must not make it say that of another, or write.
   read_variables(parser, {"--sim", "--fault", "--out"});
   return {parser, [options, &parser] { return execute(*options, parser); }};

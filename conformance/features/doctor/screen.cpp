@@ -45,7 +45,7 @@ void print_grid(const DoctorVerdict& answer, int gpus) {
     width = std::max(width, cells[one.pair].size());
   }
   std::vector<std::string> legend{"GB/s from the row's GPU to the column's"};
-  for (const auto& [mark, meaning] : {std::pair{'h', "through the host"}, {'!', "slow"}, {'?', "not learnt"}}) {
+  for (const auto& [mark, meaning] : {std::pair{'h', "through the host"}, {'!', "slow"}, {'?', "no answer"}}) {
     if (all.find(mark) != std::string::npos) legend.push_back(fmt::format("{} {}", mark, meaning));
   }
   say(fmt::format("  {}\n     ", joined(legend, "; ")), Colour::dim);
@@ -77,7 +77,7 @@ std::string caveats_of(const ClientAdvice& client) {
   constexpr std::size_t most_named = 2;
   std::string text;
   for (const auto& [status, words] :
-       {std::pair{FeatureStatus::broken, "do not use"}, {FeatureStatus::unknown, "not learnt"}}) {
+       {std::pair{FeatureStatus::broken, "do not use"}, {FeatureStatus::unknown, "no answer"}}) {
     std::vector<std::string> names;
     std::string cause;
     for (const FeatureAdvice& feature : client.features) {
@@ -123,8 +123,13 @@ void print_evidence(const std::vector<ClientAdvice>& clients) {
 }
 
 void print_clients(const DoctorVerdict& answer) {
-  say("\nClients, going by what each needs. None of them was run here.\n", Colour::bold);
+  say("\nClients, judged by the CUDA calls that each makes. None of them was run here.\n", Colour::bold);
+  std::vector<std::string> sound;
   for (const ClientAdvice& client : answer.clients) {
+    if (!is_verbose() && client.status == ClientStatus::works && advice_text(client).ends_with(" uses")) {
+      sound.push_back(client.name);
+      continue;
+    }
     const Colour colour = client.status == ClientStatus::works    ? Colour::green
                           : client.status == ClientStatus::broken ? Colour::red
                                                                   : Colour::yellow;
@@ -132,17 +137,17 @@ void print_clients(const DoctorVerdict& answer) {
     say(fmt::format("{:<14}", replaced(name_of(client.status), "_", " ")), colour);
     say(in_plain_words(advice_text(client)) + "\n");
   }
+  if (!sound.empty()) say(fmt::format("  No problem found for {}.\n", listed(sound)), Colour::green);
   if (answer.sound_gpus) say(fmt::format("  These GPUs work together: {}\n", answer.sound_gpus->text()));
-  print_evidence(answer.clients);
+  if (is_verbose()) print_evidence(answer.clients);
 }
 
 void print_cause_and_steps(const Diagnosis& diagnosis, const std::string& reason) {
   if (diagnosis.likely_cause != reason) {
-    say(fmt::format("\n{}: ", cause_title(diagnosis)), Colour::bold);
-    say(diagnosis.likely_cause);
+    say(fmt::format("{}: ", cause_title(diagnosis)), Colour::bold);
+    say(diagnosis.likely_cause + ".\n");
   }
-  say("\n");
-  for (const auto& other : diagnosis.other_causes()) say("  Also: " + other + "\n");
+  for (const auto& other : diagnosis.other_causes()) say("  Also: " + other + ".\n");
   if (!diagnosis.next_steps.empty()) say("Next steps (doctor changes no setting)\n", Colour::bold);
   for (const auto& step : diagnosis.next_steps) say("  - " + step + "\n");
 }
@@ -164,21 +169,21 @@ void print_verdict(const DoctorVerdict& answer) {
   if (!answer.last_output.empty())
     say(fmt::format("  The last output before a process died:\n    {}\n",
                     replaced(answer.last_output, "\n", "\n    ")));
+  if (answer.diagnosis) print_cause_and_steps(*answer.diagnosis, answer.reason);
   if (answer.platform) {
     const Platform& platform = *answer.platform;
-    say(platform_line(platform) + "\n", Colour::dim);
+    say((answer.diagnosis ? "\n" : "") + platform_line(platform) + "\n", Colour::dim);
     if (platform.gpus_installed() > platform.gpu_count()) {
       say(fmt::format("CUDA shows {} of the {} GPUs that are installed. To insist on all, add --require gpus=all\n",
                       platform.gpu_count(), platform.gpus_installed()));
     }
     say("\nPeer access ", Colour::bold);
     say(peer_access_text(answer, platform) + "\n");
-    print_grid(answer, platform.gpu_count());
+    if (platform.gpu_count() > 1 || is_verbose()) print_grid(answer, platform.gpu_count());
     remark_on_staging(answer);
     print_clients(answer);
   }
   for (const auto& remark : answer.remarks) say(fmt::format("Caution: {}.\n", in_plain_words(remark)));
-  if (answer.diagnosis) print_cause_and_steps(*answer.diagnosis, answer.reason);
 }
 
 }  // namespace cts

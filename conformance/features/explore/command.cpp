@@ -80,6 +80,7 @@ Subcommand add_explore_command(CLI::App& app) {
   add_timeout(parser, options->asked, "The deadline of each step (10)");
   add_fault(parser, options->asked);
   add_target(parser, options->asked);
+  add_verbose(parser);
   read_variables(parser);
   return {parser, [options] { return execute(*options); }, AnswerIs::in_files};
 }

@@ -97,7 +97,7 @@ std::map<std::string, ExpectedLine> implied_lines(const std::vector<CaseRun>& ru
     }
   }
   for (const auto& [key, why] : spoiled) {
-    if (!lines.contains(key)) fail("cannot record: {} was not learnt ({}); run it again on an idle GPU", key, why);
+    if (!lines.contains(key)) fail("cannot record: {} has no answer ({}); run it again on an idle GPU", key, why);
   }
   return lines;
 }

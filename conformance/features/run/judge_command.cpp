@@ -22,7 +22,9 @@ ExitCode execute(const JudgeOptions& options, const JudgeIfTraces& judge_traces)
   if (!options.expected.empty()) plan.expected = can_be_read_again(options.expected) ? options.expected : "FILE";
   const Results results = judge_folder(folder, plan, expectations);
   print_heading(plan, expectations);
-  print_conclusion(results, expectations.claims);
+  for (std::size_t index = 0; is_verbose() && index < results.cases.size(); ++index)
+    print_case_line(results.cases[index], index + 1, results.cases.size());
+  print_conclusion(results, expectations.claims, folder.path());
   return results.code;
 }
 
@@ -34,6 +36,7 @@ Subcommand add_judge_command(CLI::App& app, const JudgeIfTraces& judge_traces) {
   parser.add_option("DIR", options->folders, "The folder that a run wrote, or those of one job's traces")->required();
   add_text(parser, "--suppress", options->suppress, "FILE", "For a trace: accept the findings that this file lists");
   add_expected(parser, options->expected);
+  add_verbose(parser);
   read_variables(parser);
   return {parser, [options, judge_traces] { return execute(*options, judge_traces); }};
 }

@@ -114,6 +114,7 @@ ExitCode execute(RunOptions options, const CLI::App& parser, const RunCase& run_
   const auto keep_alive = target.start_keep_alive();
   Plan plan = make_plan(asked, cases, target);
   plan.excluded = excluded;
+  plan.names_cases = !options.globs.empty();
   const auto replays = make_replays(plan, maker);
   installation.match_file(expectations, plan);
   const ResultsFolder folder = options.folder.empty() ? ResultsFolder::named_by_time() : ResultsFolder{options.folder};
@@ -148,6 +149,7 @@ Subcommand add_run_command(CLI::App& app, const RunCase& run_one, const ReplayMa
   add_disruptive(parser, asked);
   add_fault(parser, asked);
   add_target(parser, asked);
+  add_verbose(parser);
   read_variables(parser);
   return {parser, [options, &parser, run_one, maker] { return execute(*options, parser, run_one, maker); },
           AnswerIs::in_files};

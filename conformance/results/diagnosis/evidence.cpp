@@ -7,7 +7,7 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-std::string listed(const std::vector<PairRow>& rows) {
+std::string pairs_and_links(const std::vector<PairRow>& rows) {
   constexpr std::size_t most_named = 8;
   Texts labels;
   Texts links;
@@ -43,10 +43,11 @@ void describe_paths(const Facts& facts, Texts& evidence) {
 void describe_pairs(const Facts& facts, Texts& evidence) {
   Texts mechanisms(facts.mechanisms.size());
   std::ranges::transform(facts.mechanisms, mechanisms.begin(), name_of<Mechanism>);
-  evidence.insert(evidence.end(),
-                  {fmt::format("failing: {}", listed(facts.failing)), "on " + facts.labels_of(facts.failing_gpus()),
-                   facts.healthy.empty() ? "no pair of peers delivered rightly" : "right: " + listed(facts.healthy),
-                   fmt::format("by {}, seen as: {}", joined(mechanisms), joined(facts.values, "; "))});
+  evidence.insert(
+      evidence.end(),
+      {fmt::format("failing: {}", pairs_and_links(facts.failing)), "on " + facts.labels_of(facts.failing_gpus()),
+       facts.healthy.empty() ? "no pair of peers delivered rightly" : "right: " + pairs_and_links(facts.healthy),
+       fmt::format("by {}, seen as: {}", joined(mechanisms), joined(facts.values, "; "))});
   const auto stages_rightly = [](const PairRow& row) { return row.passes(Mechanism::staged); };
   if (facts.has_execution_error) evidence.emplace_back("the GPU met the error while it carried out the transfer");
   if (facts.one_gpu_fails) evidence.emplace_back("the pair 0->0, which crosses no link, fails too");

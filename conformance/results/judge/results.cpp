@@ -32,7 +32,7 @@ ExitCode held_to(const std::vector<Denial>& unmet, ExitCode code) {
 CTS_DEFINE_JSON(WalkBudget, steps, seconds)
 CTS_DEFINE_JSON(Plan, version, program_hash, profile, seed, timeout, repeat, disruptive, fail_fast, sim, topology,
                 fault, expected, preload, cases, platform, node, began, pairs, ctest_run, kernel_log, shares_processes,
-                exploring, excluded, required, launcher, bypassed, replays, libraries)
+                exploring, excluded, required, launcher, bypassed, replays, libraries, names_cases)
 
 std::set<std::string> layers_tested(const Plan& plan, std::vector<std::string> of_ranks) {
   of_ranks.insert(of_ranks.end(), plan.platform.layers.begin(), plan.platform.layers.end());

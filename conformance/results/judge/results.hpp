@@ -60,6 +60,7 @@ struct Plan {
   std::vector<std::string> launcher{};        // the command that starts each rank
   std::vector<std::string> bypassed{};        // the platform's layers that see no CUDA call, because of the simulator
   std::vector<CaseInfo> replays{};            // those of its cases that are made from traces
+  bool names_cases = false;                   // by globs, and so asks what they saw
   std::vector<CaseLibrary> libraries{};       // of the user's own cases, so that the run can be judged without them
 
   [[nodiscard]] const CaseInfo* case_named(const std::string& id, const std::vector<CaseInfo>& catalogue) const {

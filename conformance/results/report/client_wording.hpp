@@ -7,7 +7,7 @@
 namespace cts {
 
 inline constexpr std::string_view about_affected_clients =
-    "These clients need what failed, going by their source. None of them was run here.";
+    "The source code of these clients uses what failed. None of them was run here.";
 
 // How to keep the client from using the feature.
 inline std::string avoidance_text(const Feature& feature) {

@@ -43,9 +43,12 @@ void write_results(const ResultsFolder& folder, const Results& results, const Ex
 
 ExitCode close_folder(const ResultsFolder& folder, const Plan& plan, const Expectations& expectations) {
   const Results results = judge_folder(folder, plan, expectations);
-  print_conclusion(results, expectations.claims);
+  print_conclusion(results, expectations.claims, folder.path());
   write_results(folder, results, expectations);
   write_file(folder.file(RunFile::page), html_report(results, expectations.claims));
+  if (!is_verbose() && results.code != ExitCode::green)
+    say(fmt::format("For all the detail: {}\n", shell_line({"ipc-cts", "judge", folder.path(), "--verbose"})),
+        Colour::dim);
   say("Results: " + folder.path().string() + "\n", Colour::dim);
   return results.code;
 }

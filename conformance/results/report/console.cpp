@@ -25,6 +25,11 @@ void say(std::string_view text, Colour colour) {
   if (!arrived && errno != EPIPE) output_error = errno;
 }
 
+bool& is_verbose() {
+  static bool verbose = false;
+  return verbose;
+}
+
 void require_all_said() {
   if (output_error != 0) fail("cannot write to standard output: {}", system_message(output_error));
 }

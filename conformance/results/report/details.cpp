@@ -1,3 +1,4 @@
+// All that --verbose adds to the screen of a run.
 #include "base/text.hpp"
 #include "results/report/client_wording.hpp"
 #include "results/report/findings.hpp"
@@ -61,34 +62,13 @@ void print_twins(const std::vector<CaseResult>& cases) {
   }
 }
 
-void print_summary(const Results& results) {
-  say("\n" + coverage_line(results) + "\n", Colour::bold);
-  for (const auto& lack : lacks_in(results.cases, results.plan.platform))
-    say("  not covered, " + lack + "\n", Colour::dim);
-  for (const Remark& remark : remarks_on(results))
-    say("  " + remark.text + "\n", remark.rules_out_green ? Colour::red : Colour::none);
-  print_banner(results.simulated, results.fault);
-  say(verdict_line(results) + "\n", colour_of(results.code));
-}
-
 }  // namespace
 
-void print_heading(const Plan& plan, const Expectations& expectations, std::string_view without_file) {
-  print_banner(plan.platform.simulated, plan.fault);
-  say(platform_line(plan.platform) + "\n", Colour::bold);
-  for (const auto& [label, value] : layer_fields(plan)) say(fmt::format("{}: {}\n", label, value));
-  say(fmt::format("{} {}, {}\n", plan.exploring ? "Seed" : "Profile " + name_of(plan.profile) + ", seed", plan.seed,
-                  expectations.file ? "judged against " + expectations.file->name : std::string{without_file}));
-  for (const CaseLibrary& library : plan.libraries)
-    say(fmt::format("{} of your own in {}\n", counted(library.cases.size(), "case"), library.path));
-  for (const CaseInfo& replay : plan.replays) say(fmt::format("{}: {}\n", replay.id, replay.summary));
-}
-
-void print_progress(const CaseResult& result, std::size_t number, std::size_t total) {
+void print_case_line(const CaseResult& result, std::size_t number, std::size_t total) {
   say(fmt::format("[{:>{}}/{}] ", number, std::to_string(total).size(), total), Colour::dim);
-  say(fmt::format("{:<13}", name_of(result.status)), colour_of(result));
-  std::string remark = result.verdict == Verdict::expected ? "" : verdict_word(result);
-  if (result.status == Status::unsupported && !result.checks.empty()) remark += ": " + result.checks.front().value;
+  say(fmt::format("{:<21}", name_of(word_for(result))), colour_of(result));
+  const bool is_skipped = result.status == Status::unsupported && !result.checks.empty();
+  const std::string remark = is_skipped ? result.checks.front().value : manner_of(result.status);
   say(trimmed(fmt::format("{:<38}{:6.2f} s  {}", result.run.id, result.run.seconds, remark)) + "\n");
 }
 
@@ -96,7 +76,7 @@ void print_findings(const std::vector<CaseResult>& cases, const Plan& plan, cons
   constexpr std::size_t most_named = 5;
   for (const FindingGroup& group : grouped_findings(cases)) {
     say("\n" + finding_title(group) + "\n", group.first->verdict >= Verdict::unjudged ? Colour::red : Colour::yellow);
-    say(finding_text(group, plan, claims, most_named));
+    say(finding_text(explain(group, plan, claims, most_named)));
   }
 }
 
@@ -130,16 +110,12 @@ void print_diagnosis(const Diagnosis& diagnosis) {
   print_list("Next steps (the suite changes no setting)\n", diagnosis.next_steps);
 }
 
-void print_conclusion(const Results& results, const Claims& claims, const Certificate* certificate) {
+void print_details(const Results& results, const Claims& claims) {
   print_measurements(results.cases);
   print_findings(results.cases, results.plan, claims);
   print_matrix(results.matrix);
   if (results.diagnosis) print_diagnosis(*results.diagnosis);
   print_affected_clients(results.affected_clients);
-  if (certificate == nullptr) return print_summary(results);
-  say("\n" + coverage_line(results) + "\n", Colour::bold);
-  print_banner(results.simulated, results.fault);
-  print_certificate(*certificate);
 }
 
 void print_certificate(const Certificate& certificate) {

@@ -42,13 +42,10 @@ bool tells_more(const Check& one, const Check& other) {
 std::string call_line(const FindingGroup& group) {
   const Check& check = *group.first;
   if (!is_by_call(check) || (check.status == Status::blocked && group.cases.size() == 1)) return "";
-  return fmt::format("{} returned {}{}", check.call.function, error_of(check.call.result),
-                     group.cases.size() == 1 ? "" : fmt::format(", in {} cases", group.cases.size()));
+  return refusal_in(check) + (group.cases.size() == 1 ? "" : fmt::format(", in {} cases", group.cases.size()));
 }
 
-}  // namespace
-
-std::vector<FindingGroup> grouped_findings(std::span<const CaseResult> cases, Grouping grouping) {
+std::vector<FindingGroup> grouped_by(std::span<const CaseResult> cases, const auto& key_for) {
   std::vector<FindingGroup> groups;
   std::map<GroupKey, std::size_t> index;
   std::set<std::pair<std::size_t, std::string>> named;  // in each group
@@ -56,7 +53,7 @@ std::vector<FindingGroup> grouped_findings(std::span<const CaseResult> cases, Gr
     const std::string& id = result.run.id;
     for (const Check& check : result.checks) {
       if (!needs_attention(check)) continue;
-      const auto [entry, is_new] = index.emplace(key_of(id, check, grouping), groups.size());
+      const auto [entry, is_new] = index.emplace(key_for(id, check), groups.size());
       if (is_new) groups.push_back({id, result.run.repeat, &check});
       FindingGroup& group = groups[entry->second];
       if (is_new && check.status == Status::crash) group.last_output = last_output(result);
@@ -75,6 +72,32 @@ std::vector<FindingGroup> grouped_findings(std::span<const CaseResult> cases, Gr
   return groups;
 }
 
+}  // namespace
+
+std::vector<FindingGroup> grouped_findings(std::span<const CaseResult> cases, Grouping grouping) {
+  return grouped_by(cases, [&](const std::string& id, const Check& check) { return key_of(id, check, grouping); });
+}
+
+std::vector<FindingGroup> red_findings(const Results& results) {
+  const auto bad_pairs = results.diagnosis ? results.diagnosis->pairs : std::vector<Pair>{};
+  auto groups = grouped_by(results.cases, [&](const std::string& id, const Check& check) -> GroupKey {
+    if (check.verdict != Verdict::regressed || is_by_call(check)) return key_of(id, check, Grouping::by_call);
+    if (check.crosses_link() && contains(bad_pairs, *check.pair))
+      return {"", Status::fail, check.verdict, "", "", "link"};
+    if (check.is_wrong_data || check.status == Status::timeout || check.status == Status::crash)
+      return {"", check.status, check.verdict, "", check.value, "symptom"};
+    return key_of(id, check, Grouping::by_call);
+  });
+  std::erase_if(groups, [](const FindingGroup& group) { return !is_red(group.first->verdict); });
+  const auto weight = [](const FindingGroup& group) { return std::pair{group.first->verdict, group.cases.size()}; };
+  std::ranges::stable_sort(groups, std::greater{}, weight);
+  return groups;
+}
+
+std::string refusal_in(const Check& check) {
+  return is_by_call(check) ? fmt::format("{} returned {}", check.call.function, error_of(check.call.result)) : "";
+}
+
 Fields explain(const FindingGroup& group, const Plan& plan, const Claims& claims, std::size_t most_named) {
   const Check& check = *group.first;
   const Claim claim = claims.find(check.claim);
@@ -90,7 +113,7 @@ Fields explain(const FindingGroup& group, const Plan& plan, const Claims& claims
                 {"wanted", check.wanted},
                 {"seen", in_plain_words(check.value) + (check.detail.empty() ? "" : " (" + check.detail + ")")},
                 {"note", in_plain_words(check.note)},
-                {"rank", check.site.empty() ? check.role : fmt::format("{}, at {}", check.role, check.site)},
+                {"process", check.site.empty() ? check.role : fmt::format("{}, at {}", check.role, check.site)},
                 {"output", group.last_output},
                 {"also", joined_briefly(others, most_named)},
                 {"repeat", check.verdict == Verdict::known ? "" : repeat_command(plan, group.case_id, group.repeat)}};
@@ -99,12 +122,14 @@ Fields explain(const FindingGroup& group, const Plan& plan, const Claims& claims
 }
 
 std::string finding_title(const FindingGroup& group) {
-  return fmt::format("{} {} ({})", verdict_word(*group.first), group.names.front(), name_of(group.first->status));
+  const std::string manner = manner_of(group.first->status);
+  return fmt::format("{} {}{}", name_of(word_for(*group.first)), group.names.front(),
+                     manner.empty() ? "" : " (" + manner + ")");
 }
 
-std::string finding_text(const FindingGroup& group, const Plan& plan, const Claims& claims, std::size_t most_named) {
+std::string finding_text(const Fields& fields) {
   std::string text;
-  for (const auto& [label, value] : explain(group, plan, claims, most_named))
+  for (const auto& [label, value] : fields)
     text += fmt::format("    {:<8} {}\n", label, replaced(value, "\n", "\n             "));
   return text;
 }

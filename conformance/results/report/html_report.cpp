@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "results/judge/speeds.hpp"
+#include "results/report/answer.hpp"
 #include "results/report/client_wording.hpp"
 #include "results/report/findings.hpp"
 #include "results/report/formats.hpp"
@@ -27,11 +28,16 @@ std::string node_and_date(const Plan& plan) {
 
 Html verdict_header(const Results& results, const Certificate* certificate) {
   const bool is_good = certificate != nullptr ? certificate->is_granted() : results.code == ExitCode::green;
-  Html text = Html{"h1", title_of(results, certificate)} + Html{"p", Html{"b", node_and_date(results.plan)}} +
-              Html{"p", coverage_line(results)} + Html{"p", platform_line(results.plan.platform)};
+  Html text =
+      Html{"h1", title_of(results, certificate)} +
+      Html{"p", Html{"b", certificate == nullptr ? as_sentence(verdict_text(results)) : std::string{whose_verdict}}};
+  for (const auto& line : answer_lines(results, "RESULTS_DIR")) text += Html{"p", line};
+  text += Html{"p", trimmed(coverage_line(results) + " " + other_cases_line(results))};
+  for (const Remark& remark : remarks_on(results)) {
+    if (!remark.rules_out_green) text += Html{"p", as_sentence(remark.text)};
+  }
+  text += Html{"p", joined({node_and_date(results.plan), platform_line(results.plan.platform)}, ": ")};
   for (const auto& [label, value] : layer_fields(results.plan)) text += Html{"p", fmt::format("{}: {}", label, value)};
-  text += Html{"p", certificate == nullptr ? verdict_line(results) : std::string{whose_verdict}};
-  for (const Remark& remark : remarks_on(results)) text += Html{"p", remark.text};
   Html header{R"(header class="{}")", text, is_good ? "good" : "bad"};
   for (const auto& line : banners(results.simulated, results.fault)) header += Html{R"(p class="banner warn")", line};
   return header;
@@ -40,7 +46,7 @@ Html verdict_header(const Results& results, const Certificate* certificate) {
 Html statements(const Results& results, const Certificate* certificate) {
   if (certificate == nullptr) {
     const auto lacks = lacks_in(results.cases, results.plan.platform);
-    return lacks.empty() ? Html{} : section("Not covered", html_list(lacks));
+    return lacks.empty() ? Html{} : section("Skipped", html_list(lacks));
   }
   Html text;
   for (const auto& [title, lines] : statements_of(*certificate)) {
@@ -52,13 +58,13 @@ Html statements(const Results& results, const Certificate* certificate) {
 }
 
 Html grid_cell(const PairRow* row, const std::string& link, const PairSpeeds& speeds) {
-  if (row == nullptr) return {R"(td class="none")", link == "X" ? Html{} : Html{"not run"} + Html{"small", link}};
+  if (row == nullptr) return {R"(td class="none")", link == "X" ? Html{} : Html{"skipped"} + Html{"small", link}};
   std::vector<std::string> troubled;
   for (const auto& [mechanism, entry] : row->cells) {
-    if (entry.status != Status::pass) troubled.push_back(name_of(mechanism));
+    if (entry.status != Status::pass) troubled.push_back(replaced(name_of(mechanism), "_", " "));
   }
   const std::string kind = row->pair.one_gpu() ? "one GPU" : link + (row->advertised ? "" : ", not peers");
-  Html text = Html{"b", name_of(row->status)} + Html{"small", kind};
+  Html text = Html{"b", name_of(word_for(row->status))} + Html{"small", trimmed(kind + " " + manner_of(row->status))};
   if (const auto speed = speeds.find(row->pair); speed != speeds.end() && speed->second.trials > 0)
     text += Html{"small", speed_text(speed->second.typical) + " GB/s"};
   if (!troubled.empty()) text += Html{"small", joined(troubled)};
@@ -78,7 +84,7 @@ Html pair_grid(const Results& results) {
     for (const Mechanism mechanism : all_of<Mechanism>()) {
       const Status status = row.cells.contains(mechanism) ? row.cells.at(mechanism).status : Status::unsupported;
       const char* tone = tone_of(status, is_failure(status) ? Verdict::regressed : Verdict::expected);
-      cells.push_back(mark(status == Status::unsupported ? "not run" : name_of(status), tone));
+      cells.push_back(mark(name_of(word_for(status)), tone));
     }
     details += html_row(cells);
   }
@@ -119,8 +125,8 @@ Html findings_part(const Results& results, const Claims& claims) {
   for (const FindingGroup& group : groups) {
     constexpr std::size_t most_named = 40;
     const Check& check = *group.first;
-    text += folded(mark(verdict_word(check), tone_of(check.status, check.verdict)) + Html{"b", group.names.front()} +
-                       fmt::format("{}: {}", name_of(check.status), in_plain_words(check.value)),
+    text += folded(mark(name_of(word_for(check)), tone_of(check.status, check.verdict)) +
+                       Html{"b", group.names.front()} + symptom_of(group),
                    html_fields(explain(group, results.plan, claims, most_named)));
   }
   return text;
@@ -161,7 +167,7 @@ Html claims_part(const Results& results, const Claims& claims) {
     const Claim claim = claims.find(id);
     Html links;
     for (const auto& [case_id, worst] : cases) {
-      const std::string label = worst.first == Status::pass ? case_id : case_id + ": " + name_of(worst.first);
+      const std::string label = worst.first == Status::pass ? case_id : case_id + ": " + name_of(word_for(worst.first));
       links += Html{R"(a href="#{}")", mark(label, tone_of(worst.first, worst.second)), case_id};
     }
     rows += html_row(
@@ -225,10 +231,11 @@ Html cases_part(const Results& results) {
     if (!run.log.empty()) remarks += folded("The end of its log", Html{"pre", run.log});
     const Html name = run.repeat == 1 ? Html{R"(span id="{}")", run.id, run.id}
                                       : Html{fmt::format("{} (repeat {})", run.id, run.repeat)};
-    rows += html_row({name, mark(name_of(result.status), tone_of(result.status, result.verdict)), verdict_word(result),
-                      fmt::format("{:.2f}", run.seconds), remarks});
+    rows += html_row(
+        {name, mark(name_of(word_for(result)), tone_of(result.status, result.verdict)) + manner_of(result.status),
+         fmt::format("{:.2f}", run.seconds), remarks});
   }
-  return html_table({"Case", "Status", "Verdict", "Seconds", ""}, rows);
+  return html_table({"Case", "Result", "Seconds", ""}, rows);
 }
 
 Html run_part(const Plan& plan, const Fields& provenance) {

@@ -10,14 +10,65 @@
 namespace cts {
 namespace {
 
+// CI systems track a failure by its text, so JUnit has the statuses and verdicts of the JSON, and not the screen's
+// words.
+
+// Nothing has `regressed` unless there was an earlier run.
+std::string verdict_word(const Check& check) {
+  return check.verdict == Verdict::regressed && !check.has_baseline ? "failed" : name_of(check.verdict);
+}
+
+std::string verdict_word(const CaseResult& result) {
+  const auto worst = std::ranges::max_element(result.checks, [](const Check& one, const Check& other) {
+    return std::pair{one.verdict, one.has_baseline} < std::pair{other.verdict, other.has_baseline};
+  });
+  return result.verdict == Verdict::regressed && worst != result.checks.end() ? verdict_word(*worst)
+                                                                              : name_of(result.verdict);
+}
+
+template <Named Enum>
+std::string tally(const std::vector<CaseResult>& cases, Enum CaseResult::*field) {
+  std::map<Enum, int> counts;
+  for (const CaseResult& result : cases) ++counts[result.*field];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [value, count] : counts) parts.push_back(fmt::format("{} {}", count, name_of(value)));
+  return joined(parts);
+}
+
+// What keeps the run from being green comes first.
+std::string verdicts_of(const Results& results) {
+  if (results.code == ExitCode::green || results.code == ExitCode::skipped)
+    return tally(results.cases, &CaseResult::verdict);
+  std::map<std::pair<Verdict, std::string>, std::size_t> counts;
+  for (const CaseResult& result : results.cases) ++counts[{result.verdict, verdict_word(result)}];
+  std::vector<std::string> bad;
+  std::vector<std::string> others;
+  for (const auto& [verdict, count] : counts) {
+    const std::string part = fmt::format("{} {}", count, verdict.second);
+    if (verdict.first >= Verdict::unjudged) {
+      bad.insert(bad.begin(), part);
+    } else {
+      others.push_back(part);
+    }
+  }
+  const char* title = bad.empty() ? ". The cases: " : ". The other cases: ";
+  if (const std::string trouble = platform_trouble(results); !trouble.empty()) bad.push_back(trouble);
+  return (bad.empty() ? "no case learnt anything" : joined(bad)) + (others.empty() ? "" : title + joined(others));
+}
+
 JunitTest test_of(const CaseResult& result, const Results& results, const Claims& claims) {
   const CaseRun& run = result.run;
   JunitTest test{run.id.substr(0, run.id.find('.')),
                  run.repeat == 1 ? run.id : fmt::format("{} (repeat {})", run.id, run.repeat), run.seconds};
   test.message = name_of(result.status) + (result.checks.empty() ? "" : ": " + result.checks.front().value);
   for (const FindingGroup& group : grouped_findings({&result, 1}, Grouping::by_check)) {
-    test.message = finding_title(group) + ": " + in_plain_words(group.first->value);
-    test.text = finding_title(group) + "\n" + finding_text(group, results.plan, claims, group.names.size()) + test.text;
+    const std::string title =
+        fmt::format("{} {} ({})", verdict_word(*group.first), group.names.front(), name_of(group.first->status));
+    Fields fields = explain(group, results.plan, claims, group.names.size());
+    for (auto& [label, value] : fields) label = label == "process" ? "rank" : label;
+    test.message = title + ": " + in_plain_words(group.first->value);
+    test.text = title + "\n" + finding_text(fields) + test.text;
   }
   test.log = run.log;
   if (result.status == Status::unsupported || result.status == Status::inconclusive) test.end = JunitEnd::skipped;
@@ -27,15 +78,22 @@ JunitTest test_of(const CaseResult& result, const Results& results, const Claims
 
 // A lost GPU, or a run in which nothing was learnt, fails no case.
 JunitTest summary_test(const Results& results) {
-  JunitTest test{"summary", "summary", 0, JunitEnd::success, verdict_line(results), coverage_line(results) + "\n"};
+  JunitTest test{"summary", "summary"};
+  test.message = fmt::format("{}: {} ({}){}", headline(results.code), verdicts_of(results),
+                             results.expected_file.empty() ? "no expected file" : "against " + results.expected_file,
+                             verdict_caveats(results.plan));
+  test.text = fmt::format("{}. {}: {}\n", gpus_tested_text(results), counted(results.cases.size(), "case"),
+                          tally(results.cases, &CaseResult::status));
   if (!results.plan.excluded.empty()) test.text += excluded_line(results.plan, results.plan.excluded.size()) + "\n";
   for (const Remark& remark : remarks_on(results)) test.text += remark.text + "\n";
+  for (const Unlearnt& one : results.unlearnt) test.text += "not learnt, " + one.text() + "\n";
   if (const auto& found = results.diagnosis) {
     test.text += fmt::format("{}\n{}: {}\nNext steps: {}\n", in_plain_words(joined(found->evidence, "\n")),
                              cause_title(*found), found->likely_cause, joined(found->next_steps, "; "));
   }
   if (const auto lines = affected_client_lines(results.affected_clients); !lines.empty())
-    test.text += fmt::format("{}\n{}\n", about_affected_clients, joined(lines, "\n"));
+    test.text += "These clients need what failed, going by their source. None of them was run here.\n" +
+                 joined(lines, "\n") + "\n";
   if (results.code != ExitCode::green) test.end = results.code == ExitCode::red ? JunitEnd::failure : JunitEnd::error;
   return test;
 }
@@ -69,9 +127,9 @@ std::string junit_suite(const std::string& name, const std::vector<JunitTest>& t
     ++counts[test.end];
     seconds += test.seconds;
   }
-  std::string listed;
+  std::string declared;
   for (const auto& [key, value] : properties) {
-    if (!value.empty()) listed += fmt::format(R"(<property name="{}" value="{}"/>)", key, as_markup(value));
+    if (!value.empty()) declared += fmt::format(R"(<property name="{}" value="{}"/>)", key, as_markup(value));
   }
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuite name="{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}">
@@ -79,7 +137,7 @@ std::string junit_suite(const std::string& name, const std::vector<JunitTest>& t
 {}</testsuite>
 )",
                      as_markup(name), tests.size(), counts[JunitEnd::failure], counts[JunitEnd::error],
-                     counts[JunitEnd::skipped], seconds, listed, elements);
+                     counts[JunitEnd::skipped], seconds, declared, elements);
 }
 
 std::string junit_report(const Results& results, const Claims& claims) {

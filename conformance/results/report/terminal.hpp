@@ -16,6 +16,9 @@ enum class Colour { none, red, green, yellow, dim, bold };
 // Prints to standard output at once, with control characters replaced. Colour appears only on a terminal.
 void say(std::string_view text, Colour colour = Colour::none);
 
+// Whether the command line has --verbose.
+bool& is_verbose();
+
 // Throws if some of that was lost. A reader that has left, as `head` does, has lost nothing.
 void require_all_said();
 
@@ -34,9 +37,11 @@ void print_heading(
     const Plan& plan, const Expectations& expectations,
     std::string_view without_file = "no expected file matches this machine: judged against the documentation alone");
 
-void print_progress(const CaseResult& result, std::size_t number, std::size_t total);
+void print_case_line(const CaseResult& result, std::size_t number, std::size_t total);
 
-// For each finding that needs attention: the promise, wanted and seen, the rank, the line, and how to repeat it.
+void print_observations(const CaseResult& result, const Claims& claims);
+
+// For each finding that needs attention: the promise, wanted and seen, the process, the line, and how to repeat it.
 void print_findings(const std::vector<CaseResult>& cases, const Plan& plan, const Claims& claims);
 
 // Costs, and how often the weakened twins failed.
@@ -45,9 +50,12 @@ void print_measurements(const std::vector<CaseResult>& cases);
 // The evidence, the causes and the next steps.
 void print_diagnosis(const Diagnosis& diagnosis);
 
-// All that follows the cases: findings, costs, the pair matrix, the diagnosis, the clients, and the summary or the
-// certificate.
-void print_conclusion(const Results& results, const Claims& claims, const Certificate* certificate = nullptr);
+// Costs, every finding, the pair matrix, the diagnosis and the clients.
+void print_details(const Results& results, const Claims& claims);
+
+// All that follows the cases, down to the verdict or the certificate.
+void print_conclusion(const Results& results, const Claims& claims, const std::string& folder,
+                      const Certificate* certificate = nullptr);
 
 void print_platform(const Platform& platform);
 
@@ -61,8 +69,11 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine() { show(""); }
 
+  [[nodiscard]] bool is_shown() const { return is_shown_; }
+
+  // A line that wrapped could not be erased, so the terminal is told to cut it off.
   void show(const std::string& text) const {
-    if (is_shown_) std::fputs(fmt::format("\r\x1b[K{}", text).c_str(), stderr);
+    if (is_shown_) std::fputs(fmt::format("\r\x1b[K\x1b[?7l{}\x1b[?7h", text).c_str(), stderr);
   }
 
  private:

@@ -17,59 +17,7 @@ std::string host_kind(const Host& host) {
   return kinds.empty() ? "host of unknown kind" : joined(kinds);
 }
 
-template <Named Enum>
-std::string tally(const std::vector<CaseResult>& cases, Enum CaseResult::*field) {
-  std::map<Enum, int> counts;
-  for (const CaseResult& result : cases) ++counts[result.*field];
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [value, count] : counts) parts.push_back(fmt::format("{} {}", count, name_of(value)));
-  return joined(parts);
-}
-
-std::string platform_trouble(const Results& results) {
-  const auto& differences = results.differences;
-  const bool has_lost = std::ranges::any_of(differences, std::mem_fn(&Difference::is_red));
-  std::vector<std::string> troubles;
-  if (has_lost) troubles.emplace_back("the machine has less than the expected file describes");
-  if (!results.unmet.empty()) troubles.push_back("the run does not meet --require " + results.plan.required);
-  return joined(troubles);
-}
-
-// What keeps the run from being green comes first.
-std::string verdicts_of(const Results& results) {
-  if (results.code == ExitCode::green || results.code == ExitCode::skipped)
-    return tally(results.cases, &CaseResult::verdict);
-  std::map<std::pair<Verdict, std::string>, std::size_t> counts;
-  for (const CaseResult& result : results.cases) ++counts[{result.verdict, verdict_word(result)}];
-  std::vector<std::string> bad;
-  std::vector<std::string> others;
-  for (const auto& [verdict, count] : counts) {
-    const std::string part = fmt::format("{} {}", count, verdict.second);
-    if (verdict.first >= Verdict::unjudged) {
-      bad.insert(bad.begin(), part);
-    } else {
-      others.push_back(part);
-    }
-  }
-  const char* title = bad.empty() ? ". The cases: " : ". The other cases: ";
-  if (const std::string trouble = platform_trouble(results); !trouble.empty()) bad.push_back(trouble);
-  return (bad.empty() ? "no case learnt anything" : joined(bad)) + (others.empty() ? "" : title + joined(others));
-}
-
 }  // namespace
-
-std::string verdict_word(const Check& check) {
-  return check.verdict == Verdict::regressed && !check.has_baseline ? "failed" : name_of(check.verdict);
-}
-
-std::string verdict_word(const CaseResult& result) {
-  const auto worst = std::ranges::max_element(result.checks, [](const Check& one, const Check& other) {
-    return std::pair{one.verdict, one.has_baseline} < std::pair{other.verdict, other.has_baseline};
-  });
-  return result.verdict == Verdict::regressed && worst != result.checks.end() ? verdict_word(*worst)
-                                                                              : name_of(result.verdict);
-}
 
 std::string in_plain_words(const std::string& text) {
   return replaced(text, "untouched poison", "the data never arrived");
@@ -116,11 +64,24 @@ Fields layer_fields(const Plan& plan) {
   return fields;
 }
 
-std::string coverage_line(const Results& results) {
+std::string gpus_tested_text(const Results& results) {
   const Platform& platform = results.plan.platform;
-  return fmt::format("{} of {} GPUs tested{}. {}: {}", results.gpus_tested, platform.gpus_installed(),
-                     platform.gpus_on_bus ? "" : " (the PCI bus is hidden, so there may be more)",
-                     counted(results.cases.size(), "case"), tally(results.cases, &CaseResult::status));
+  return fmt::format("{} of {} GPUs tested{}", results.gpus_tested, platform.gpus_installed(),
+                     platform.gpus_on_bus ? "" : " (the PCI bus is hidden, so there may be more)");
+}
+
+std::string coverage_line(const Results& results) {
+  const auto is_tested = [](const PairRow& row) {
+    return !row.pair.one_gpu() && contains(std::array{ResultWord::passed, ResultWord::failed}, word_for(row.status));
+  };
+  const auto pairs = static_cast<std::size_t>(std::ranges::count_if(results.matrix, is_tested));
+  std::vector<std::string> areas;
+  for (const CaseResult& result : results.cases) {
+    if (word_for(result) != ResultWord::skipped && word_for(result) != ResultWord::no_answer)
+      add_once(areas, result.run.id.substr(0, result.run.id.find('.')));
+  }
+  return fmt::format("{}{}.{}", gpus_tested_text(results), pairs == 0 ? "" : ", in " + counted(pairs, "pair"),
+                     areas.empty() ? "" : fmt::format(" Areas: {}.", joined(areas)));
 }
 
 std::string headline(ExitCode code) {
@@ -137,15 +98,37 @@ std::string excluded_line(const Plan& plan, std::size_t most_named) {
   return "Excluded, and not tested: " + joined_briefly(plan.excluded, most_named);
 }
 
-std::string verdict_line(const Results& results) {
-  const auto absent = absent_sharing(results.plan.platform);
+std::string platform_trouble(const Results& results) {
+  const auto& differences = results.differences;
+  const bool has_lost = std::ranges::any_of(differences, std::mem_fn(&Difference::is_red));
+  std::vector<std::string> troubles;
+  if (has_lost) troubles.emplace_back("the machine has less than the expected file describes");
+  if (!results.unmet.empty()) troubles.push_back("the run does not meet --require " + results.plan.required);
+  return joined(troubles);
+}
+
+std::string verdict_caveats(const Plan& plan) {
   constexpr std::size_t most_named = 5;
-  std::string line =
-      fmt::format("{}: {} ({})", headline(results.code), verdicts_of(results),
-                  results.expected_file.empty() ? "no expected file" : "against " + results.expected_file);
-  if (!results.plan.excluded.empty()) line += ". " + excluded_line(results.plan, most_named);
-  if (!results.plan.bypassed.empty()) line += fmt::format(". {}: {}", bypassed_title, joined(results.plan.bypassed));
-  return absent.empty() ? line : line + ". This machine has no " + joined(absent, ", no ");
+  std::string text;
+  if (!plan.excluded.empty()) text += ". " + excluded_line(plan, most_named);
+  if (!plan.bypassed.empty()) text += fmt::format(". {}: {}", bypassed_title, joined(plan.bypassed));
+  const auto absent = absent_sharing(plan.platform);
+  return absent.empty() ? text : text + ". This machine has no " + joined(absent, ", no ");
+}
+
+std::string verdict_text(const Results& results) {
+  const bool is_well = results.code == ExitCode::green || results.code == ExitCode::skipped;
+  std::vector<std::string> parts{is_well ? count_in_words(results.cases, ResultWord::passed, ResultWord::skipped)
+                                         : count_in_words(results.cases, ResultWord::no_answer, ResultWord::failed),
+                                 platform_trouble(results)};
+  std::erase(parts, "");
+  return (parts.empty() ? "no case tested anything" : joined(parts, ", and ")) + verdict_caveats(results.plan) + ".";
+}
+
+std::string other_cases_line(const Results& results) {
+  if (results.code == ExitCode::green || results.code == ExitCode::skipped) return "";
+  const std::string others = count_in_words(results.cases, ResultWord::passed, ResultWord::skipped);
+  return others.empty() ? "" : others + ".";
 }
 
 std::vector<Remark> remarks_on(const Results& results) {
@@ -168,7 +151,6 @@ std::vector<Remark> remarks_on(const Results& results) {
     remarks.push_back({"newer than the expected file, and judged as with no file: " +
                        joined_briefly(results.newer_than_file, most_named)});
   }
-  for (const Unlearnt& one : results.unlearnt) remarks.push_back({"not learnt, " + one.text(), true});
   return remarks;
 }
 
@@ -233,8 +215,8 @@ std::vector<std::pair<std::string, std::vector<std::string>>> statements_of(cons
   std::vector<std::pair<std::string, std::vector<std::string>>> statements{
       {"Denied because", certificate.denials},
       {"Run under", certificate.ran_under},
-      {"Covered", certificate.covered},
-      {"Not covered", certificate.uncovered},
+      {"Tested", certificate.covered},
+      {"Skipped", certificate.uncovered},
       {"Known deviations from the documentation", certificate.known},
       {"Details that contradict the documentation", certificate.details},
       {"Not as clients assume, though no documentation promises it", certificate.relied_on}};

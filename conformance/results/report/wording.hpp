@@ -3,6 +3,7 @@
 
 #include "results/judge/certificate.hpp"
 #include "results/judge/twins.hpp"
+#include "results/report/result_words.hpp"
 
 namespace cts {
 
@@ -16,18 +17,23 @@ std::string platform_line(const Platform& platform);
 // Whatever stood between the cases and the machine's own driver.
 Fields layer_fields(const Plan& plan);
 
-// The verdict as people read it. Nothing has `regressed` unless there was an earlier run, and so it has just "failed".
-std::string verdict_word(const Check& check);
-std::string verdict_word(const CaseResult& result);
-
 // Text that may quote a stored value, with the value put as people would say it.
 std::string in_plain_words(const std::string& text);
 
-// "N of M GPUs tested", and the cases by status.
+std::string gpus_tested_text(const Results& results);
+// That, with the pairs and the areas.
 std::string coverage_line(const Results& results);
 std::string headline(ExitCode code);
 std::string excluded_line(const Plan& plan, std::size_t most_named);
-std::string verdict_line(const Results& results);
+
+// What keeps the run from being green besides its cases. Empty if nothing does.
+std::string platform_trouble(const Results& results);
+// What a verdict does not cover. Each part begins with a full stop.
+std::string verdict_caveats(const Plan& plan);
+// What follows the headline. Unless the run is green, it counts only the cases that are not.
+std::string verdict_text(const Results& results);
+// Counts the rest. Empty if there are none.
+std::string other_cases_line(const Results& results);
 
 // A line that belongs beside the verdict.
 struct Remark {
