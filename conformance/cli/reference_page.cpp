@@ -77,8 +77,9 @@ std::string exit_codes_section() {
 std::string causes_section() {
   std::string text =
       "\n## Causes\n\nA diagnosis names these. Those that need several GPUs have met only simulated machines.\n" +
-      reference_head({"Id", "Evidence"});
-  for (const CauseSummary& cause : cause_summaries) text += reference_row({as_code(cause.id), std::string{cause.says}});
+      reference_head({"Id", "Evidence", "What to try"});
+  for (const CauseSummary& cause : cause_summaries)
+    text += reference_row({as_code(cause.id), std::string{cause.says}, std::string{cause.remedy}});
   return text;
 }
 

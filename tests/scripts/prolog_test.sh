@@ -56,7 +56,7 @@ run_job n3 --gres=gpu:1
 expect_unchecked n3 "unknown: .*exclusive"
 printf 'format = 1\nlinks = ["X"]\nmemory_mib = 700\ncontext_mib = 500\n' >n3.toml
 run_job n3 --gres=gpu:1
-expect_unchecked n3 "unknown: .*could not create a context"
+expect_unchecked n3 "unknown: .*could not create.*; see its mode and users"
 
 echo "So is a job that shares its GPU, however broken the node"
 cp n2.toml n4.toml

@@ -1,5 +1,7 @@
 #include "system/doctor.hpp"
 
+#include "results/diagnosis/cause_summaries.hpp"
+
 namespace cts {
 namespace {
 
@@ -18,7 +20,10 @@ class SlowDoctor : public WithDoctor {
     EXPECT_EQ(answer["clients"].size(), 13U);
     for (const Json& client : answer["clients"]) EXPECT_EQ(client["status"], "unknown");
     EXPECT_TRUE(ends(in("text"), 2, part));
-    expect_one_short_line(in("line"), 2, "unknown: [simulated] ");
+    const Ran line = in("line");
+    expect_one_short_line(line, 2, "unknown: [simulated] ");
+    EXPECT_TRUE(
+        has(line.text, fmt::format("; {}\n", std::ranges::find(cause_summaries, cause, &CauseSummary::id)->remedy)));
     EXPECT_TRUE(ends(in("nagios"), 3, "IPC-CTS UNKNOWN - "));
     EXPECT_TRUE(ends(in("prometheus"), 2, "ipc_cts_doctor_verdict{state=\"unknown\"} 1\n"));
   }
@@ -42,10 +47,12 @@ TEST_F(Doctor, AHealthyGpuWorksAndNothingIsWritten) {
       {"sh", "-c", "cd \"$0\" && exec \"$1\" doctor --sim single --timeout 60", at("here"), real_root + "/bin/ipc-cts"},
       {{"TMPDIR", at("here")}, {"HOME", at("here")}});
   EXPECT_TRUE(ends(ran, 0, "works: no problem found"));
-  for (const char* part :
-       {"SIMULATED", "Peer access is absent", "no problem found in what NCCL uses", "None of them was run here"})
+  for (const char* part : {"SIMULATED", "Peer access is absent", "No problem found for cuda-python, deepep, ",
+                           "None of them was run here"})
     EXPECT_TRUE(has(ran.text, part));
   EXPECT_FALSE(has(ran.text, "checking"));
+  EXPECT_FALSE(has(ran.text, "GB/s"));
+  EXPECT_LE(std::ranges::count(ran.text, '\n'), 8);
   EXPECT_TRUE(entries_of(at("here")).empty());
 }
 
@@ -94,17 +101,30 @@ TEST_F(SlowDoctor, EveryFormatTellsTheVerdict) {
     int code, nagios_code;
     std::string of_two_gpus;  // for the line, which must fit a cause in
     Words on_one_gpu;
+    std::string line;
   };
-  for (const Node& node : {Node{"works", "OK", 0, 0, "", {}},
-                           Node{"degraded", "WARNING", 1, 1, "narrow_link_on = [1]", {"--require", "gpus=2"}},
-                           Node{"broken", "CRITICAL", 1, 2, bad_switch, {"--fault", "open_refused"}}}) {
+  for (const Node& node : {Node{"works", "OK", 0, 0, "", {}, "no problem found on 2 GPUs\n"},
+                           Node{"degraded",
+                                "WARNING",
+                                1,
+                                1,
+                                "narrow_link_on = [1]",
+                                {"--require", "gpus=2"},
+                                "the PCIe link of GPU 1 (0000:81:00.0, ...; reseat the card\n"},
+                           Node{"broken",
+                                "CRITICAL",
+                                1,
+                                2,
+                                bad_switch,
+                                {"--fault", "open_refused"},
+                                "wrong data on 0->1, 1->0; turn off ACS or the IOMMU\n"}}) {
     const auto in = [&](const char* format) {
       Words words = node.on_one_gpu;
       words.insert(words.end(), {"--sim", machine(1, "X"), "--format", format});
       return doctor(words);
     };
     expect_one_short_line(doctor({"--sim", machine(2, "PXB", node.of_two_gpus), "--format", "line"}), node.code,
-                          node.verdict + ": [simulated] ");
+                          node.verdict + ": [simulated] " + node.line);
     EXPECT_TRUE(ends(in("nagios"), node.nagios_code, "IPC-CTS " + node.nagios + " - "));
     EXPECT_TRUE(
         ends(in("prometheus"), node.code, fmt::format("ipc_cts_doctor_verdict{{state=\"{}\"}} 1\n", node.verdict)));
@@ -225,7 +245,7 @@ TEST_F(SlowDoctor, ProgressShowsOnATerminal) {
   const Ran ran = execute({"python3", "-c", "import pty, sys; pty.spawn(sys.argv[1:])", real_root + "/bin/ipc-cts",
                            "doctor", "--sim", machine(1, "X")},
                           {{"TERM", "xterm"}});
-  EXPECT_TRUE(has(ran.text, "\r\x1b[Kchecking memory.both_ways"));
+  EXPECT_TRUE(has(ran.text, "\r\x1b[K\x1b[?7lchecking memory.both_ways"));
 }
 
 TEST_F(LongDoctor, TwoBusyLoopsNeverDegradeAHealthyNode) {

@@ -88,7 +88,10 @@ TEST(Causes, TheReferenceHasThoseOfTheTableAndNoOthers) {
   }
   for (const StartCause cause : all_of<StartCause>()) in_table.insert(name_of(cause));
   std::set<std::string> in_manual;
-  for (const CauseSummary& cause : cause_summaries) in_manual.emplace(cause.id);
+  for (const CauseSummary& cause : cause_summaries) {
+    in_manual.emplace(cause.id);
+    EXPECT_TRUE(!cause.remedy.empty() && cause.remedy.size() <= 30) << cause.id;
+  }
   EXPECT_EQ(in_table, in_manual);
 }
 

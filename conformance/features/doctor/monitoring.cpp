@@ -51,13 +51,16 @@ std::string pair_labels(const PairHealth& one) {
 std::string verdict_line(const DoctorVerdict& answer) {
   constexpr std::size_t longest = 80;
   constexpr std::string_view dots = "...";
-  std::string line = fmt::format("{}: {}", name_of(answer.health), on_one_line(answer, answer.gist));
-  if (answer.health == Health::broken && answer.diagnosis && !answer.diagnosis->is_caution()) {
-    const std::string cause = fmt::format(" ({}?)", answer.diagnosis->cause);
-    if (line.size() + cause.size() <= longest) line += cause;
-  }
-  if (line.size() > longest) line = line.substr(0, longest - dots.size()) + std::string{dots};
-  return line + "\n";
+  const std::string start = fmt::format("{}: ", name_of(answer.health));
+  std::string line = start + on_one_line(answer, answer.gist);
+  // The reason gives way to the remedy. Half a setting would do harm, so one that cannot fit is left to the full
+  // report.
+  const std::size_t least_kept = start.size() + on_one_line(answer, "").size() + dots.size();
+  std::string remedy = answer.remedy.empty() ? "" : "; " + answer.remedy;
+  if (remedy.size() > longest - least_kept) remedy = "; ipc-cts doctor has the settings";
+  if (line.size() + remedy.size() > longest)
+    line = line.substr(0, longest - remedy.size() - dots.size()) + std::string{dots};
+  return line + remedy + "\n";
 }
 
 std::string verdict_nagios(const DoctorVerdict& answer) {

@@ -1,6 +1,7 @@
 #include "features/doctor/verdict.hpp"
 
 #include "base/text.hpp"
+#include "results/diagnosis/cause_summaries.hpp"
 #include "results/judge/verdicts.hpp"
 
 namespace cts {
@@ -10,7 +11,13 @@ struct Complaint {
   Health verdict;
   std::string reason;
   std::string gist = reason;
+  std::string remedy{};
 };
+
+std::string remedy_for(std::string_view cause) {
+  const auto found = std::ranges::find(cause_summaries, cause, &CauseSummary::id);
+  return found == cause_summaries.end() ? "" : std::string{found->remedy};
+}
 
 using Complaints = std::vector<Complaint>;
 
@@ -90,7 +97,8 @@ void complain_of_failures(Complaints& complaints, const Results& results, const 
         const bool is_plain = check.is_wrong_data || check.status == Status::timeout;
         const std::string more = is_plain ? "" : fmt::format(", in {} {}", result.run.id, finding_of(check));
         on_links = {Health::broken, fmt::format("{}{}{}", start, joined_briefly(failing, 6), more),
-                    start + joined_briefly(failing, 2)};
+                    fmt::format("{} on {}", check.is_wrong_data ? "wrong data" : symptom_of(check),
+                                joined_briefly(failing, 2))};
       } else if (!is_on_link && !elsewhere) {
         const int gpu = check.pair.value_or(Pair{}).source;
         const std::string gist =
@@ -99,8 +107,11 @@ void complain_of_failures(Complaints& complaints, const Results& results, const 
       }
     }
   }
-  for (const auto& complaint : {elsewhere, on_links}) {
-    if (complaint) complaints.push_back(*complaint);
+  const auto& found = results.diagnosis;
+  for (auto complaint : {elsewhere, on_links}) {
+    if (!complaint) continue;
+    if (found && found->severity == Severity::failure) complaint->remedy = remedy_for(found->cause);
+    complaints.push_back(*complaint);
   }
 }
 
@@ -124,7 +135,8 @@ void complain_of_clients(Complaints& complaints, const std::vector<ClientAdvice>
     if (client.status == ClientStatus::works) {
       complaints.push_back({Health::degraded, client.title + " works only with the settings that it has been given"});
     } else if (client.status == ClientStatus::needs_setting) {
-      complaints.push_back({Health::degraded, fmt::format("{} needs {}", client.title, joined(settings, " "))});
+      complaints.push_back({Health::degraded, fmt::format("{} needs {}", client.title, joined(settings, " ")),
+                            client.title + " would fail", "set " + joined(settings, " ")});
     } else if (client.status == ClientStatus::broken) {
       complaints.push_back({Health::degraded, fmt::format("{} would fail: {}", client.title, client.why)});
     } else {
@@ -156,6 +168,7 @@ void decide_verdict(DoctorVerdict& answer, Complaints complaints) {
   answer.health = complaints.front().verdict;
   answer.reason = complaints.front().reason;
   answer.gist = complaints.front().gist;
+  answer.remedy = complaints.front().remedy;
   for (std::size_t index = 1; index < complaints.size(); ++index)
     answer.other_reasons.push_back(complaints[index].reason);
 }
@@ -200,7 +213,8 @@ DoctorVerdict verdict_of(const Results& results, const std::vector<CaseInfo>& ca
   complain_of_demands(complaints, results, answer.pairs, demands);
   if (!is_broken) {
     for (const Explanation& one : results.diagnosis.value_or(Diagnosis{}).explanations) {
-      if (one.severity == Severity::degraded) complaints.push_back({Health::degraded, one.text});
+      if (one.severity == Severity::degraded)
+        complaints.push_back({Health::degraded, one.text, one.text, remedy_for(one.cause)});
     }
     complain_of_clients(complaints, answer.clients, demands);
     for (const Unlearnt& gap : results.unlearnt)
@@ -216,6 +230,7 @@ DoctorVerdict verdict_without_results(const StartProblem& problem, const std::ve
                                       const Demands& demands) {
   DoctorVerdict answer = verdict_without_results(problem.what, clients, demands);
   answer.diagnosis = diagnosis_of(problem);
+  answer.remedy = remedy_for(answer.diagnosis->cause);
   // The recipes drain a node on these words.
   if (problem.is_the_nodes_fault()) answer.gist.insert(0, "CUDA does not start: ");
   return answer;

@@ -33,6 +33,7 @@ struct DoctorVerdict {
   Health health = Health::unknown;
   std::string reason{};  // a sentence, without its full stop
   std::string gist{};    // the same in a few words
+  std::string remedy{};  // in a few words too, if one is known
   std::vector<std::string> other_reasons{};
   std::string last_output{};  // of the first rank that died
   std::string simulated{};
