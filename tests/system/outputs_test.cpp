@@ -93,7 +93,7 @@ TEST_F(Outputs, CompareShowsWhatChangedAndWhoIsOddOrSilent) {
     folders.push_back(folder());
   }
   EXPECT_TRUE(ends(ipc_cts({"compare", folders[0], folders[2]}), 0, "THE SAME"));
-  EXPECT_TRUE(ends(ipc_cts({"compare", folders[0], folders[1]}), 1, "observed allocation  =>  observed device"));
+  EXPECT_TRUE(ends(ipc_cts({"compare", folders[0], folders[1]}), 1, "observed: allocation  =>  observed: device"));
   const Ran fleet = ipc_cts({"compare", folders[3], folders[0], folders[2], at("gone")});
   EXPECT_TRUE(ends(fleet, 1, "Odd (1 run): " + folders[3] + " on n3"));
   for (const char* part : {"Likely cause: ACS", "No results from", "SIMULATED", "GPUs below ACS redirect"})

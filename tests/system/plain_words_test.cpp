@@ -43,6 +43,7 @@ TEST_F(PlainWords, LostDataIsSaidPlainlyAndStoredAsReleased) {
     EXPECT_TRUE(has(text, "the data never arrived"));
     EXPECT_FALSE(has(text, "untouched poison"));
   }
+  EXPECT_TRUE(has(compared.text, ": passed  =>  failed: the data never arrived\n"));
   EXPECT_TRUE(has(results().dump(), "untouched poison"));
   EXPECT_FALSE(has(results().dump(), "never arrived"));
 }

@@ -21,8 +21,8 @@ void print_contrasts(const std::vector<Contrast>& contrasts, std::size_t most_li
   }
   for (std::size_t line = 0; line < std::min(lines.size(), most_lines); ++line) {
     const auto& [first, traits] = lines[line];
-    say(fmt::format("  {}: {}  =>  {}\n", joined_briefly(traits, 3), in_plain_words(first->usual),
-                    in_plain_words(first->here)));
+    say(fmt::format("  {}: {}  =>  {}\n", joined_briefly(traits, 3), in_plain_words(outcome_in_words(first->usual)),
+                    in_plain_words(outcome_in_words(first->here))));
   }
   if (lines.size() > most_lines) say(fmt::format("  and {} more; --json lists them all\n", lines.size() - most_lines));
 }

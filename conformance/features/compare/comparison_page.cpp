@@ -105,7 +105,7 @@ class ComparisonPage {
   [[nodiscard]] Html cell_of(std::size_t trait, TraitCell cell, std::size_t runs, bool stands_out) const {
     if (cell.unmeasured == runs) return {R"(td class="none")", "not compared"};
     const TraitValue& value = comparison_.values[cell.value];
-    Html text{value.seen.empty() ? value.text : name_of(*value.status) + ": " + in_plain_words(value.seen)};
+    Html text{in_plain_words(outcome_in_words(value.text))};
     const bool is_known = cell.value != 0 && cell.value == comparison_.traits[trait].known_value;
     if (is_known) text += Html{"small", "a known deviation"};
     if (cell.unmeasured > 0) text += Html{"small", "not compared in " + counted(cell.unmeasured, "run")};

@@ -140,7 +140,7 @@ void Fleet::note_case(Member& member, const CaseResult& result, const Plan& plan
     const std::uint32_t trait = note(
         member, result.run.id, has_label ? scoped_name(labels.at(*check.pair), check.local_name) : check.name, value);
     const std::uint32_t number = values_(value);
-    if (!check_values_.contains(number)) check_values_[number] = {value, check.status, is_plain ? "" : check.value};
+    if (!check_values_.contains(number)) check_values_[number] = {value, check.status};
     if (check.verdict == Verdict::known) known_values_[trait] = number;
   }
   if (is_whole) member.whole_cases.insert(scopes_(result.run.id));

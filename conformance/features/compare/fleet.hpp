@@ -25,8 +25,7 @@ struct Trait {
 
 struct TraitValue {
   std::string text{};
-  std::optional<Status> status{};  // of a check, whose text is that status and `seen`
-  std::string seen{};
+  std::optional<Status> status{};  // of a check, whose text begins with it
 };
 
 // What a group has for a trait.

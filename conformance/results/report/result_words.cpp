@@ -44,6 +44,16 @@ ResultWord word_for(Status status) {
 
 std::string manner_of(Status status) { return is_failure(status) && status != Status::fail ? name_of(status) : ""; }
 
+std::string outcome_in_words(const std::string& stored) {
+  const std::string first = stored.substr(0, stored.find(' '));
+  for (const Status status : all_of<Status>()) {
+    if (name_of(status) != first) continue;
+    const std::string word = status == Status::observed ? first : name_of(word_for(status));
+    return first == stored ? word : word + ":" + stored.substr(first.size());
+  }
+  return stored;
+}
+
 std::string count_in_words(const std::vector<CaseResult>& cases, ResultWord least, ResultWord most) {
   std::map<ResultWord, std::size_t> counts;
   for (const CaseResult& result : cases) {

@@ -18,6 +18,9 @@ ResultWord word_for(Status status);
 // How it failed, if "failed" does not say it, as in "timeout". Otherwise empty.
 std::string manner_of(Status status);
 
+// A stored outcome, such as "fail zeros", as "failed: zeros". Any other text stays as it is.
+std::string outcome_in_words(const std::string& stored);
+
 // "3 cases passed, and 1 was skipped", of those whose word is from `least` to `most`. Empty if there are none.
 std::string count_in_words(const std::vector<CaseResult>& cases, ResultWord least, ResultWord most);
 
