@@ -29,6 +29,7 @@ TEST_F(Outputs, ThePageAndJUnitTellABrokenLink) {
     position = page.find(part, position);
     ASSERT_NE(position, std::string::npos) << part;
   }
+  EXPECT_TRUE(has(page, "<h1>RED</h1>\n<p><b>3 cases failed between GPUs 0 and 1: the data never arrived.</b>"));
   for (const char* part : {"<script", "src=", "href=\"http", "url("}) EXPECT_FALSE(has(page, part));
   EXPECT_EQ(
       in_junit("concat(/*/@tests, ' ', /*/@failures, ' ', /*/@skipped, ' ', count(//testcase), ' ', count(//failure))"),

@@ -28,10 +28,16 @@ std::string node_and_date(const Plan& plan) {
 
 Html verdict_header(const Results& results, const Certificate* certificate) {
   const bool is_good = certificate != nullptr ? certificate->is_granted() : results.code == ExitCode::green;
-  Html text =
-      Html{"h1", title_of(results, certificate)} +
-      Html{"p", Html{"b", certificate == nullptr ? as_sentence(verdict_text(results)) : std::string{whose_verdict}}};
-  for (const auto& line : answer_lines(results, "RESULTS_DIR")) text += Html{"p", line};
+  auto lines = answer_lines(results, "RESULTS_DIR");
+  if (certificate != nullptr) {
+    lines.emplace(lines.begin(), whose_verdict);
+  } else if (red_findings(results).empty()) {
+    lines.insert(lines.begin(), as_sentence(verdict_text(results)));
+  } else if (const std::string caveats = verdict_caveats(results.plan); !caveats.empty()) {
+    lines.push_back(caveats.substr(2) + ".");
+  }
+  Html text = Html{"h1", title_of(results, certificate)} + Html{"p", Html{"b", lines.front()}};
+  for (const auto& line : part_of(lines, 1, lines.size())) text += Html{"p", line};
   text += Html{"p", trimmed(coverage_line(results) + " " + other_cases_line(results))};
   for (const Remark& remark : remarks_on(results)) {
     if (!remark.rules_out_green) text += Html{"p", as_sentence(remark.text)};
