@@ -56,7 +56,7 @@ std::string commands_section(const CLI::App& app) {
       }
     }
     text += fmt::format("\n### {}\n\n{}.{}\n{}", command->get_name(), command->get_description(),
-                        shared.empty() ? "" : " Shared: " + joined(shared) + ".",
+                        shared.empty() ? "" : " It takes the shared options " + joined(shared) + ".",
                         rows.empty() ? "" : reference_head({"Option", "Meaning"}) + rows);
   }
   text += "\n### Shared options\n" + reference_head({"Option", "Meaning"});

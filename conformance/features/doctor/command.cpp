@@ -58,7 +58,7 @@ Subcommand add_doctor_command(CLI::App& app) {
              "Degraded if a copy between two GPUs is slower");
   add_text(parser, "--out", request.folder, "DIR", "A new folder for the results (nothing is written without it)");
   add_choice(parser, "--format", options->format, "text (the default), line, json, prometheus or nagios");
-  add_timeout(parser, request.asked, "The deadline for starting CUDA (30) and for each check (5)");
+  add_timeout(parser, request.asked, "The deadline for starting CUDA (30) and for each call (5)");
   add_fault(parser, request.asked);
   add_target(parser, request.asked);
   add_verbose(parser);

@@ -14,7 +14,7 @@ Subcommand add_report_command(CLI::App& app, const ReportIfTrace& report_trace) 
   add_text(parser, "--out", request->destination, "DIR", "The folder for report.md and repro.cu")->required();
   add_toolkit(parser, request->toolkit);
   CLI::Option* shrinks =
-      parser.add_flag("--shrink", request->shrink, "Replay for up to a minute, to drop what the finding does not need");
+      parser.add_flag("--shrink", request->shrink, "Replay for up to 90 s, to drop what the finding does not need");
   add_launcher(parser, request->launcher)->needs(shrinks);
   parser.add_flag("--identify", request->identify,
                   "Include the names of the host and the layers, the launcher, UUIDs and paths");
