@@ -62,14 +62,14 @@ struct Skips {
 
 std::string symptom_of(const FindingGroup& group) {
   const Check& check = *group.first;
-  const std::string seen = in_plain_words(check.value);
+  std::string seen = in_plain_words(check.value);
   if (check.verdict == Verdict::improved)
     return check.name + " no longer fails, though the expected file says that it does";
   if (check.recorded)
     return fmt::format("{} gives {}, where the expected file has {}", check.name, seen,
                        in_plain_words(*check.recorded));
   if (check.status == Status::unsupported) return "the machine lacks something that the expected file says it has";
-  if (const std::string call = refusal_in(check); !call.empty()) return call;
+  if (std::string call = refusal_in(check); !call.empty()) return call;
   if (check.status == Status::timeout)
     return seen == "stalled" ? "a process stalled" : fmt::format("a process timed out ({})", seen);
   if (check.status == Status::crash) return fmt::format("a process died ({})", seen);
